@@ -1,0 +1,42 @@
+"""The real nodes against the built-in simulator: ros2 launch covey sim.launch.py scenario:=demo."""
+
+from pathlib import Path
+
+from launch import LaunchContext, LaunchDescription
+from launch.action import Action
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+
+from covey.deploy.actions import node_actions
+from covey.deploy.nodes import simulation_nodes
+from covey.output import claim_folder
+from covey.scenario.fleet import load_scenario
+from covey.scenario.policy_file import load_policy
+from covey.sim.mission import Mission
+
+ARGUMENTS = {
+    "scenario": ("demo", "A scenario file, or a shipped one's name"),
+    "stack": ("paper", "The controller"),
+    "policy": ("", "An actor to use instead of the shipped one"),
+    "seed": ("0", "For noise and generated worlds"),
+    "speed": ("1.0", "At most this many times real time"),
+    "out": ("", "Where to write; by default a new folder in runs/"),
+}
+
+
+def _nodes(context: LaunchContext) -> list[Action]:
+    given = context.launch_configurations
+    scenario, stack, seed = load_scenario(given["scenario"]), given["stack"], int(given["seed"])
+    policy, out = (Path(given[name]) if given[name] else None for name in ("policy", "out"))
+    # Refuses bad input before anything starts, and compiles once for all the nodes.
+    Mission(scenario, load_policy(policy), stack, seed).step()
+    out = claim_folder(out, scenario.path.stem)
+    return node_actions(simulation_nodes(scenario, stack, policy, seed, float(given["speed"]), out))
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments, then start the nodes."""
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=text)
+        for name, (default, text) in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=_nodes)])

@@ -1,0 +1,32 @@
+"""`covey check`."""
+
+from covey.cli import options
+
+
+def check(
+    scenario: options.ScenarioName, policy: options.PolicyPath = None, seed: options.Seed = 0
+) -> None:
+    """Validate a scenario, its world, its gains and the policy."""
+    from covey.scenario.fleet import load_scenario
+    from covey.scenario.policy_file import load_policy
+    from covey.sim.stage import Stage
+
+    loaded = load_scenario(scenario)
+    widths = " x ".join(str(len(bias)) for bias in load_policy(policy).biases[:-1])
+    scenery = Stage(loaded, seed).scenery
+    print(f"fleet: {len(loaded.names)} x {loaded.file.model}, led by {loaded.names[0]}")
+    print(f"world: {len(scenery.bodies)} bodies, {sum(len(b.edges) for b in scenery.bodies)} edges")
+    for note in scenery.notes:
+        print(f"note: {note}")
+    print(f"policy: hidden layers {widths}")
+    if len(loaded.names) > 1:
+        design = loaded.design
+        print("graph: Assumption 1 holds; L1 spans {:.3g} to {:.3g}".format(*design.spectrum))
+        print(f"(34): k = {design.k:g} > {design.k_needed:.3g}")
+        print(f"(35): gamma = {design.gamma:g} > {design.gamma_needed:.3g}")
+        print(f"(36): iota = {design.iota:g} < {design.iota_limit:.4g}")
+        print(f"rate: {design.rate:g} Hz > {design.rate_needed:.3g} Hz")
+        print(
+            f"(57): error <= {design.error_bounds(1).max():.3g} x the disturbance's rate of change"
+        )
+    print(f"{loaded.path}: ok")

@@ -1,0 +1,63 @@
+"""Where a robot should be: the leader's next waypoint, or a follower's slot."""
+
+import math
+
+from covey.control.plane import clamp, norm, rotate, wrap
+from covey.jit import Array, Record, Records, compiled
+
+# A follower stops once news of the leader is this old.
+ANCHOR_TIMEOUT = 3.0
+# It assumes that the leader kept its velocity for at most this long.
+_COAST = 1.0
+# The outermost slot circles the leader at this speed while the shape turns.
+_WHEELING_SPEED = 0.06
+
+
+@compiled
+def lead(settings: Record, state: Record) -> None:
+    """Set the leader's target and pace, and the anchor that it sends to the fleet."""
+    anchor = state.anchor
+    waypoint = settings.waypoints[state.leg]
+    distance = norm(waypoint[0] - state.x, waypoint[1] - state.y)
+    last = state.leg == settings.legs - 1
+    if not last and distance < 0.9 * settings.tolerance:
+        state.leg += 1
+        waypoint = settings.waypoints[state.leg]
+    if anchor.stamp == -math.inf:
+        anchor.heading = settings.headings[state.leg]
+    radius = 0.1
+    for j in range(settings.robots):
+        radius = max(radius, norm(settings.offsets[j, 0], settings.offsets[j, 1]))
+    limit = _WHEELING_SPEED / radius
+    anchor.turning = clamp(wrap(settings.headings[state.leg] - anchor.heading), -limit, limit)
+    anchor.heading += anchor.turning * state.dt
+    anchor.stamp, anchor.age, anchor.x, anchor.y = state.time, 0.0, state.x, state.y
+    anchor.vx, anchor.vy = rotate(state.v, 0.0, state.yaw)
+    anchor.vx += state.disturbance_estimate[0]
+    anchor.vy += state.disturbance_estimate[1]
+    anchor.finished = last and distance < settings.tolerance
+    state.slot[0], state.slot[1] = state.x, state.y
+    state.target[0], state.target[1] = waypoint[0], waypoint[1]
+    state.pace = settings.cruise
+
+
+@compiled
+def follow(settings: Record, state: Record, heard: Records, ages: Array) -> None:
+    """Take the freshest news of the leader, and make the slot the follower's target."""
+    state.anchor.age += state.dt
+    for j in range(len(heard)):
+        news = heard[j].anchor
+        # The leader's own word always counts, since a restart sets its clock back.
+        fresher = news.age + ages[j] < state.anchor.age
+        if fresher and (j == 0 or news.stamp > state.anchor.stamp):
+            state.anchor = news
+            state.anchor.age += ages[j]
+    anchor, offset = state.anchor, settings.offsets[state.index]
+    coast = min(anchor.age, _COAST)
+    dx, dy = rotate(offset[0], offset[1], anchor.heading + anchor.turning * coast)
+    state.slot[0] = state.target[0] = anchor.x + anchor.vx * coast + dx
+    state.slot[1] = state.target[1] = anchor.y + anchor.vy * coast + dy
+    moving = anchor.age < _COAST
+    state.target_velocity[0] = moving * (anchor.vx - anchor.turning * dy)
+    state.target_velocity[1] = moving * (anchor.vy + anchor.turning * dx)
+    state.pace = settings.robot.max_speed

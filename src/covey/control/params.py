@@ -1,0 +1,38 @@
+"""What a controller knows before it starts: its fleet and mission, never the world."""
+
+from typing import NamedTuple
+
+from covey.control.drive import ROBOT
+from covey.control.policy import Actor
+from covey.jit import Records, layout
+
+MAX_ROBOTS = 256
+MAX_WAYPOINTS = 10_000
+
+SETTINGS = layout(
+    robot=ROBOT,
+    period=float,
+    actor_period=float,
+    range_min=float,
+    range_max=float,
+    avoid_within=float,
+    k=float,
+    gamma=float,
+    iota=float,
+    w_bar=float,
+    cruise=float,
+    tolerance=float,
+    robots=int,
+    offsets=(float, (MAX_ROBOTS, 2)),
+    linked=("u1", (MAX_ROBOTS, MAX_ROBOTS)),
+    legs=int,
+    waypoints=(float, (MAX_WAYPOINTS, 2)),
+    headings=(float, MAX_WAYPOINTS),  # how far the shape is turned on the way to each waypoint
+)
+
+
+class Params(NamedTuple):
+    """The same for every row of a batch."""
+
+    settings: Records  # (1,) of SETTINGS
+    actor: Actor

@@ -1,0 +1,50 @@
+"""Any lidar's scan, as points in the shared frame and the nearest range in each degree."""
+
+import math
+
+from covey.control.observation import see
+from covey.control.plane import norm, rotate
+from covey.jit import Array, Record, compiled, layout
+
+BINS = 360
+BIN = math.tau / BINS
+
+SCAN = layout(
+    time=float,
+    x=float,  # of the lidar
+    y=float,
+    yaw=float,
+    nearest=float,
+    ranges=(float, BINS),  # 0 where nothing came back
+    xs=(float, BINS),
+    ys=(float, BINS),
+)
+
+
+@compiled
+def take_scan(scan: Record, settings: Record, own: Record, ranges: Array) -> None:
+    """Fill `scan` from the newest beams. Binning by angle makes the number of beams irrelevant."""
+    scan.time, scan.yaw = own.time - own.scan_age, own.scan_pose[2]
+    dx, dy = rotate(settings.robot.lidar_offset, 0.0, scan.yaw)
+    scan.x, scan.y = own.scan_pose[0] + dx, own.scan_pose[1] + dy
+    scan.nearest = settings.range_max
+    for k in range(BINS):
+        scan.ranges[k] = 0.0
+    for beam in range(own.beams):
+        distance, angle = ranges[beam], own.angle_min + beam * own.angle_step
+        if not 0.5 * settings.range_min < distance < math.inf:
+            continue
+        k = math.floor(angle / BIN + 0.5) % BINS
+        if scan.ranges[k] == 0 or distance < scan.ranges[k]:
+            dx, dy = rotate(distance, 0.0, scan.yaw + angle)
+            scan.ranges[k], scan.xs[k], scan.ys[k] = distance, scan.x + dx, scan.y + dy
+            scan.nearest = min(scan.nearest, distance)
+
+
+@compiled
+def observe_scan(observation: Array, scan: Record, x: float, y: float, yaw: float) -> None:
+    """Add a scan's points to an observation, as a lidar now at (x, y, yaw) would see them."""
+    for k in range(BINS):
+        if scan.ranges[k] > 0:
+            dx, dy = scan.xs[k] - x, scan.ys[k] - y
+            see(observation, math.atan2(dy, dx) - yaw, norm(dx, dy))

@@ -1,0 +1,100 @@
+"""What goes into a tick and what comes out, one record a robot."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from covey.jit import Array, Records, layout, records
+
+
+class Mode(IntEnum):
+    """Who is driving."""
+
+    WAIT = 0
+    FORMATION = 1
+    AVOID = 2
+
+
+class Reason(IntEnum):
+    """Why a robot is not doing what its law asked."""
+
+    NONE = 0
+    NO_SCAN = 1
+    NO_POSE = 2
+    NO_LEADER = 3
+
+
+# The leader's state as the sender last knew it. Passing it on reaches robots out of earshot.
+ANCHOR = layout(
+    stamp=float,  # on the leader's clock, and only ever compared with other such stamps
+    age=float,
+    x=float,
+    y=float,
+    vx=float,
+    vy=float,
+    heading=float,  # how far the shape is turned
+    turning=float,
+    finished=float,
+)
+
+# What a robot tells its teammates. Only floats, so that it travels as one flat array.
+MESSAGE = layout(
+    x=float,
+    y=float,
+    yaw=float,
+    vx=float,
+    vy=float,
+    error_x=float,  # xi_i: its position less its slot
+    error_y=float,
+    holding=float,  # whether its neighbours' laws should follow it
+    anchor=ANCHOR,
+)
+
+# A robot's own sensors. Times are on its own clock, and ages count from arrival.
+OWN = layout(
+    time=float,
+    pose=(float, 3),
+    pose_age=float,
+    scans=int,  # how many have arrived
+    scan_age=float,
+    scan_pose=(float, 3),  # the robot's pose when the scan was taken
+    angle_min=float,
+    angle_step=float,
+    beams=int,
+)
+
+# What a robot did in a tick, for monitors. Only floats, like a message.
+TRACE = layout(
+    time=float,
+    mode=float,
+    reason=float,
+    slot=(float, 2),
+    error=float,  # from the slot, as the robot believes
+    disturbance=(float, 2),
+    nearest=float,  # the shortest laser range
+    message=MESSAGE,
+)
+
+
+class Sensed(NamedTuple):
+    """Each row is one robot's own view."""
+
+    own: Records  # (rows,) of OWN
+    ranges: Array  # (rows, at least own.beams), float32; 0, NaN and inf all mean no return
+    heard: Records  # (rows, robots) of MESSAGE: the last from each teammate
+    ages: Array  # (rows, robots); inf if never heard
+
+
+def nothing_sensed(rows: int, robots: int, beams: int) -> Sensed:
+    """Return the view of robots that have had no message of any kind."""
+    own = records(rows, OWN)
+    own["pose_age"] = own["scan_age"] = np.inf
+    ranges = np.zeros((rows, beams), np.float32)
+    return Sensed(own, ranges, records((rows, robots), MESSAGE), np.full((rows, robots), np.inf))
+
+
+def as_floats(signals: Records) -> Array:
+    """Return a view of `MESSAGE` or `TRACE` records with one more axis, of their values."""
+    floats: Array = signals[..., None].view(np.float64)
+    return floats

@@ -1,0 +1,51 @@
+"""What a robot carries from one tick to the next."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from covey.control.observation import SIZE
+from covey.control.scan import SCAN
+from covey.control.signals import ANCHOR
+from covey.jit import Records, layout, records
+
+STATE = layout(
+    index=int,  # in the fleet; 0 leads
+    time=float,
+    dt=float,
+    x=float,
+    y=float,
+    yaw=float,
+    v=float,  # what the wheels are doing, worked out from the commands they were given
+    w=float,
+    command_v=float,
+    command_w=float,
+    mode=int,
+    reason=int,
+    scans=int,
+    scan=SCAN,
+    estimating=bool,
+    position_estimate=(float, 2),
+    disturbance_estimate=(float, 2),
+    anchor=ANCHOR,
+    leg=int,
+    slot=(float, 2),
+    target=(float, 2),  # where it is going: a waypoint, its slot, or a place instead of that
+    target_velocity=(float, 2),
+    aim=(float, 2),  # the actor's goal
+    pace=float,  # the speed that the robot should not exceed
+    observation=(np.float32, SIZE),
+    asks_actor=bool,
+    action=(float, 2),
+    action_due=float,
+)
+
+
+def initial_state(indices: Sequence[int]) -> Records:
+    """Return a `STATE` for each row, given which robot of the fleet it is."""
+    state = records(len(indices), STATE)
+    state["index"] = indices
+    state["time"] = -np.inf
+    state["anchor"]["age"] = np.inf
+    state["anchor"]["stamp"] = -np.inf
+    return state

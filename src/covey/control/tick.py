@@ -1,0 +1,145 @@
+"""One control step for a batch of robots. Every back end calls this and nothing else."""
+
+import numpy as np
+
+from covey.control.drive import respond, within_limits
+from covey.control.estimator import estimate
+from covey.control.laws import follow_actor, head_for, hold_formation
+from covey.control.mission import ANCHOR_TIMEOUT, follow, lead
+from covey.control.observation import begin
+from covey.control.params import Params
+from covey.control.plane import clamp, norm, rotate
+from covey.control.scan import observe_scan, take_scan
+from covey.control.signals import TRACE, Mode, Reason, Sensed
+from covey.control.supervisor import supervise
+from covey.jit import Array, Record, Records, compiled, records
+
+# A robot stops when its newest scan or pose is this old.
+SCAN_TIMEOUT = 0.7
+POSE_TIMEOUT = 0.3
+
+
+def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array, Records]:
+    """Return the state (updated in place), commands (rows, 2) and a `TRACE` for each row.
+
+    No row reads another row.
+    """
+    settings = params.settings
+    _sense(settings, state, *sensed)
+    if _decide(settings, state):
+        rows = state["asks_actor"]
+        state["action"][rows] = params.actor(state["observation"][rows])
+    command, trace = np.zeros((len(state), 2)), records(len(state), TRACE)
+    _drive(settings, state, sensed.heard, sensed.ages)
+    _report(state, command, trace)
+    return state, command, trace
+
+
+@compiled
+def _track_motion(settings: Record, state: Record, own: Record) -> None:
+    """Follow the wheels and the estimator through the time since the last tick."""
+    elapsed = own.time - state.time
+    state.time, state.dt = own.time, clamp(elapsed, 0.0, 1.0)
+    v, w = respond(settings.robot, state.v, state.w, state.command_v, state.command_w, state.dt)
+    applied = rotate((state.v + v) / 2, 0.0, state.yaw + (state.w + w) * state.dt / 4)
+    # After a stall an Euler step would be unstable, so the estimate restarts from the pose.
+    steady = own.pose_age < POSE_TIMEOUT and elapsed * settings.gamma < 2
+    for axis in range(2):
+        if state.estimating and steady:
+            state.position_estimate[axis], state.disturbance_estimate[axis] = estimate(
+                state.position_estimate[axis],
+                state.disturbance_estimate[axis],
+                state.y if axis else state.x,
+                applied[axis],
+                settings.gamma,
+                settings.iota,
+                state.dt,
+            )
+        else:
+            state.position_estimate[axis] = own.pose[axis]
+    state.estimating = own.pose_age < POSE_TIMEOUT
+    state.x, state.y, state.yaw, state.v, state.w = own.pose[0], own.pose[1], own.pose[2], v, w
+
+
+@compiled
+def _sense(
+    all_settings: Records, states: Records, owns: Records, ranges: Array, heard: Array, ages: Array
+) -> None:
+    settings = all_settings[0]
+    for row in range(len(states)):
+        state, own = states[row], owns[row]
+        _track_motion(settings, state, own)
+        if own.scans != state.scans:
+            state.scans, state.action_due = own.scans, state.time
+            take_scan(state.scan, settings, own, ranges[row])
+        if state.index > 0:
+            follow(settings, state, heard[row], ages[row])
+        elif state.estimating:
+            lead(settings, state)
+        state.reason = Reason.NONE
+        if not state.estimating:
+            state.reason = Reason.NO_POSE
+        elif not own.scan_age < SCAN_TIMEOUT:
+            state.reason = Reason.NO_SCAN
+        elif state.anchor.age > ANCHOR_TIMEOUT:
+            state.reason = Reason.NO_LEADER
+
+
+@compiled
+def _decide(all_settings: Records, states: Records) -> bool:
+    settings, asked = all_settings[0], False
+    for row in range(len(states)):
+        state = states[row]
+        was_avoiding = state.mode == Mode.AVOID
+        if state.reason == Reason.NONE:
+            supervise(settings, state)
+        else:
+            state.mode = Mode.WAIT
+        due = state.time >= state.action_due or not was_avoiding
+        state.asks_actor = state.mode == Mode.AVOID and due
+        if state.asks_actor:
+            asked, state.action_due = True, state.time + settings.actor_period
+            v, w = state.command_v, state.command_w
+            if was_avoiding:
+                v, w = within_limits(settings.robot, state.action[0], state.action[1])
+            dx, dy = state.aim[0] - state.x, state.aim[1] - state.y
+            begin(state.observation, dx, dy, state.yaw, max(v, 0.0), w)
+            dx, dy = rotate(settings.robot.lidar_offset, 0.0, state.yaw)
+            observe_scan(state.observation, state.scan, state.x + dx, state.y + dy, state.yaw)
+    return asked
+
+
+@compiled
+def _drive(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
+    settings = all_settings[0]
+    for row in range(len(states)):
+        state = states[row]
+        v, w = 0.0, 0.0
+        if state.mode == Mode.AVOID:
+            v, w = follow_actor(settings, state)
+        elif state.mode == Mode.FORMATION and state.index == 0:
+            v, w = head_for(settings, state, state.target[0], state.target[1])
+        elif state.mode == Mode.FORMATION:
+            v, w = hold_formation(settings, state, heard[row], ages[row])
+        # The base does not check for NaN.
+        state.command_v, state.command_w = (v, w) if abs(v) + abs(w) < np.inf else (0.0, 0.0)
+
+
+@compiled
+def _report(states: Records, commands: Array, traces: Records) -> None:
+    for row in range(len(states)):
+        state, trace = states[row], traces[row]
+        commands[row, 0], commands[row, 1] = state.command_v, state.command_w
+        trace.mode, trace.reason, trace.nearest = state.mode, state.reason, state.scan.nearest
+        trace.time = state.time
+        trace.error = norm(state.slot[0] - state.x, state.slot[1] - state.y)
+        for axis in range(2):
+            trace.slot[axis] = state.slot[axis]
+            trace.disturbance[axis] = state.disturbance_estimate[axis]
+        message = trace.message
+        message.x, message.y, message.yaw = state.x, state.y, state.yaw
+        vx, vy = rotate(state.v, 0.0, state.yaw)
+        message.vx, message.vy = vx + trace.disturbance[0], vy + trace.disturbance[1]
+        message.anchor = state.anchor
+        message.holding = state.estimating and state.anchor.age < ANCHOR_TIMEOUT
+        message.error_x, message.error_y = state.x - state.slot[0], state.y - state.slot[1]

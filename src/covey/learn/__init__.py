@@ -1,0 +1,1 @@
+"""Training of the avoidance actor. The only package that imports torch."""

@@ -1,0 +1,177 @@
+"""The built-in simulator as a node. It speaks as stock TurtleBot3s do, and referees the mission."""
+
+import array
+import math
+import os
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Float64MultiArray
+
+from covey.control.frame import compose, invert
+from covey.control.signals import MESSAGE, TRACE
+from covey.deploy.nodes import confinement
+from covey.errors import InputError
+from covey.jit import records
+from covey.output import claim_folder
+from covey.report.page import write_report
+from covey.ros.messages import pack, set_pose, unpack
+from covey.ros.process import CoveyNode, serve
+from covey.scenario.fleet import load_scenario
+from covey.sim.stage import Stage
+
+# Wall seconds: for every controller and watchdog to start, and for one to answer a step.
+_START_PATIENCE = 180.0
+_STEP_PATIENCE = 1.0
+
+
+class Sim(CoveyNode):
+    """Owns `/clock`, and holds each step until the controllers answer, however busy the CPU."""
+
+    def __init__(self) -> None:
+        super().__init__("sim")
+        self._scenario = scenario = load_scenario(self.setting("scenario", "demo"))
+        self._stage = Stage(scenario, self.setting("seed", 0))
+        self._stack, self._speed = self.setting("stack", "paper"), self.setting("speed", 1.0)
+        out = self.setting("out", "")
+        self._out = claim_folder(Path(out) if out else None, scenario.path.stem)
+        count, sensor = len(scenario.names), qos_profile_sensor_data
+        self._commands, self._traces = np.zeros((1, count, 2)), records(count, TRACE)
+        self._messages = records(count, MESSAGE)
+        self._commanded, self._alive = np.zeros(count, bool), np.ones(count, bool)
+        self._scans, self._steps, self._due = np.zeros(count, int), 0, 0.0
+        self._deadline, self._joined = time.monotonic() + _START_PATIENCE, False
+
+        self._clock_out = self.create_publisher(Clock, "/clock", 1)
+        self._odometry_out, self._scan_out, self._radio_out = [], [], {}
+        for k, name in enumerate(scenario.names):
+            self._odometry_out.append(self.create_publisher(Odometry, f"/{name}/odom", 10))
+            self._scan_out.append(self.create_publisher(LaserScan, f"/{name}/scan", sensor))
+            self.create_subscription(Twist, f"/{name}/cmd_vel", partial(self._on_command, k), 1)
+            for topic, hear in (("trace", self._on_trace), ("state", self._on_state)):
+                listener = partial(hear, k)
+                self.create_subscription(Float64MultiArray, f"/{name}/{topic}", listener, sensor)
+        for i, j in np.argwhere(scenario.hears):
+            topic = f"/{scenario.names[i]}/heard/{scenario.names[j]}/state"
+            self._radio_out[i, j] = self.create_publisher(Float64MultiArray, topic, sensor)
+
+    def _on_command(self, k: int, message: Any) -> None:
+        self._commands[0, k], self._commanded[k] = (message.linear.x, message.angular.z), True
+
+    def _on_trace(self, k: int, message: Any) -> None:
+        self._alive[k] |= unpack(message, self._traces[k : k + 1])
+
+    def _on_state(self, k: int, message: Any) -> None:
+        if unpack(message, self._messages[k : k + 1]):
+            sender = np.arange(len(self._messages)) == k
+            self._stage.radio.send(self._steps * self._stage.simulator.dt, self._messages, sender)
+            self._relay()
+
+    def work(self, executor: Any) -> None:
+        """Wait for the fleet to join, then run one step."""
+        if not self._joined:
+            executor.spin_once(timeout_sec=0.1)
+            self._joined = self._fleet_is_there()
+            return
+        stage, dt = self._stage, self._stage.simulator.dt
+        # A ROS clock that reads zero has not been set, so time starts one step in.
+        stamp = Time(nanoseconds=(self._steps + 1) * math.ceil(dt * 1e9)).to_msg()
+        self._publish_sensors(stamp)
+        self._commanded[:] = False
+        self._clock_out.publish(Clock(clock=stamp))
+        self._await_answers(executor, stamp.sec + stamp.nanosec * 1e-9 - dt / 2)
+        self._relay()
+        stage.referee.watch(stage.bases, self._traces)
+        if stage.referee.outcome:
+            self.finished.set()
+            return
+        stage.simulator.step(self._commands)
+        self._steps += 1
+        if self._steps % round(5 / dt) == 0:
+            print(f"simulated {self._steps * dt:.0f} s", flush=True)
+
+    def _fleet_is_there(self) -> bool:
+        for topic in ("/clock", *(f"/{name}/odom" for name in self._scenario.names)):
+            if self.count_publishers(topic) > 1:
+                raise InputError(
+                    f"{topic} has another publisher: stop that simulator or robot, or set "
+                    "another ROS_DOMAIN_ID"
+                )
+        missing = [
+            name
+            for name, scan in zip(self._scenario.names, self._scan_out, strict=True)
+            if not (scan.get_subscription_count() and self.count_publishers(f"/{name}/cmd_vel"))
+        ]
+        if missing and time.monotonic() > self._deadline:
+            raise InputError(f"no controller and watchdog appeared for {', '.join(missing)}")
+        return not missing
+
+    def _await_answers(self, executor: Any, after: float) -> None:
+        began = time.monotonic()
+        self._due = max(self._due + self._stage.simulator.dt / self._speed, began)
+        while True:
+            now = time.monotonic()
+            answered = (self._traces["time"] > after) & self._commanded
+            if now > began + _STEP_PATIENCE:
+                self._alive &= answered
+            if now >= self._due and answered[self._alive].all():
+                return
+            executor.spin_once(timeout_sec=self._due - now if now < self._due else 0.05)
+
+    def _publish_sensors(self, stamp: Any) -> None:
+        lidar = self._scenario.file.lidar
+        for k, robot in enumerate(self._scenario.file.robots):
+            base, odometry = self._stage.bases[k], Odometry()
+            odometry.header.stamp, odometry.header.frame_id = stamp, f"{robot.name}/odom"
+            odometry.child_frame_id = f"{robot.name}/base_footprint"
+            pose = compose(invert(robot.start), (base["x"], base["y"], base["yaw"]))
+            set_pose(odometry.pose.pose, *pose)
+            odometry.twist.twist.linear.x = float(base["v"])
+            odometry.twist.twist.angular.z = float(base["w"])
+            self._odometry_out[k].publish(odometry)
+            if base["scans"] == self._scans[k]:
+                continue
+            self._scans[k], step = base["scans"], math.tau / lidar.beams
+            scan = LaserScan(angle_max=math.tau - step, angle_increment=step)
+            scan.header.stamp, scan.header.frame_id = stamp, f"{robot.name}/base_scan"
+            scan.range_min, scan.range_max = lidar.range_min, lidar.range_max
+            scan.scan_time = 1 / lidar.rate
+            scan.ranges = array.array("f", self._stage.simulator.ranges[0, k].tobytes())
+            self._scan_out[k].publish(scan)
+
+    def _relay(self) -> None:
+        radio = self._stage.radio
+        before = radio.arrived.copy()
+        radio.deliver(self._steps * self._stage.simulator.dt)
+        for i, j in np.argwhere(radio.arrived != before):
+            self._radio_out[i, j].publish(pack(radio.heard[i, j : j + 1]))
+
+    def close(self) -> None:
+        """Write the run's folder, also for a mission that was cut short."""
+        referee = self._stage.referee
+        if not referee.outcome:
+            if not self._joined:
+                return
+            referee.watch(self._stage.bases, self._traces)
+            referee.end("stopped", "interrupted")
+        self._stage.recording(stack=self._stack, backend="ros").save(self._out)
+        print(f"{referee.outcome}; report: {write_report(self._out).resolve()}", flush=True)
+
+
+def main() -> None:
+    """Run the node, out of reach of any real robot."""
+    os.environ.update(confinement())
+    serve(Sim)
+
+
+if __name__ == "__main__":
+    main()

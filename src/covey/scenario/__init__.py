@@ -1,0 +1,1 @@
+"""The files that users write and store: scenarios, worlds and policies."""

@@ -1,0 +1,109 @@
+"""The policy file: an `.npz` without pickle that says what its network expects."""
+
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from covey.assets import default_policy
+from covey.control.observation import GOAL_HORIZON, LAYOUT, RANGE_SCALE, SIZE
+from covey.control.policy import Policy
+from covey.errors import InputError
+from covey.jit import Array
+from covey.output import write_whole
+from covey.scenario.schema import VERSION, Version
+from covey.scenario.yaml_file import Positive, Section, validate
+
+MAX_BYTES = 256_000_000
+
+
+class _Header(Section):
+    version: Version
+    observation: tuple[str, ...]
+    range_scale: Positive
+    goal_horizon: Positive
+    max_speed: Positive
+    max_turn: Positive
+    period: Annotated[Positive, Field(le=1)]
+    layers: Annotated[int, Field(ge=1, le=64)]
+    training: dict[str, Any]
+
+
+def save_policy(policy: Policy, path: Path) -> None:
+    """Write `policy` to `path`."""
+    header = _Header(
+        version=VERSION,
+        observation=LAYOUT,
+        range_scale=RANGE_SCALE,
+        goal_horizon=GOAL_HORIZON,
+        max_speed=policy.max_speed,
+        max_turn=policy.max_turn,
+        period=policy.period,
+        layers=len(policy.weights),
+        training=policy.training,
+    )
+    arrays: dict[str, Any] = {"shift": policy.shift, "scale": policy.scale}
+    for layer, (weight, bias) in enumerate(zip(policy.weights, policy.biases, strict=True)):
+        arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, header=header.model_dump_json(), **arrays)
+    write_whole(path, buffer.getvalue())
+
+
+def load_policy(path: Path | None = None) -> Policy:
+    """Read a policy, by default the shipped one. One made for another observation is refused."""
+    path = path or default_policy()
+    arrays = _read(path)
+    try:
+        header = validate(json.loads(str(arrays["header"])), _Header, f"{path}: header")
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{path}: header: missing or not JSON; not a covey policy") from error
+    if header.observation != LAYOUT:
+        raise InputError(
+            f"{path}: header: observation: its {len(header.observation)} inputs are not covey's "
+            f"{SIZE} (range_0 to range_23, {', '.join(LAYOUT[-4:])})"
+        )
+    for key, ours in (("range_scale", RANGE_SCALE), ("goal_horizon", GOAL_HORIZON)):
+        if getattr(header, key) != ours:
+            raise InputError(f"{path}: header: {key}: {getattr(header, key)}, not covey's {ours}")
+
+    def take(key: str, *shape: int) -> Array:
+        if key not in arrays:
+            raise InputError(f"{path}: {key}: missing")
+        array = arrays[key]
+        if array.shape != shape:
+            raise InputError(f"{path}: {key}: has shape {array.shape}, expected {shape}")
+        if array.dtype.kind != "f" or not (abs(array) <= np.finfo(np.float32).max).all():
+            raise InputError(f"{path}: {key}: holds values that are not finite numbers")
+        return np.ascontiguousarray(array, np.float32)
+
+    hidden = [np.size(arrays.get(f"bias_{layer}", ())) for layer in range(header.layers - 1)]
+    widths = [SIZE, *hidden, 2]
+    return Policy(
+        biases=tuple(take(f"bias_{k}", widths[k + 1]) for k in range(header.layers)),
+        weights=tuple(take(f"weight_{k}", *widths[k : k + 2]) for k in range(header.layers)),
+        shift=take("shift", SIZE),
+        scale=take("scale", SIZE),
+        max_speed=header.max_speed,
+        max_turn=header.max_turn,
+        period=header.period,
+        training=header.training,
+    )
+
+
+def _read(path: Path) -> dict[str, Array]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"{path}: unpacks to more than {MAX_BYTES // 10**6} MB")
+        with np.load(path, allow_pickle=False) as stored:
+            return {key: np.asarray(value) for key, value in stored.items()}
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError) as error:
+        raise InputError(f"{path}: truncated, or not an .npz of plain arrays: {error}") from error

@@ -1,0 +1,41 @@
+"""Builds the world of a scenario. Only simulators call this."""
+
+from covey.errors import InputError
+from covey.scenario.fleet import Scenario
+from covey.scenario.scenery import Scenery, obstacle_body
+
+
+def build_world(scenario: Scenario, seed: int) -> Scenery:
+    """Return the file's bodies, the generated ones and the inline ones together."""
+    world = scenario.file.world
+    stored = _read_file(scenario) if world.file is not None else Scenery()
+    bodies = list(stored.bodies)
+    if world.generate:
+        from covey.scenario.generators import generate
+
+        family, own_seed = world.generate.family, world.generate.seed
+        generated = generate(family, seed if own_seed is None else own_seed)
+        bodies += [obstacle_body(f"{family}[{k}]", item) for k, item in enumerate(generated)]
+    bodies += [obstacle_body(f"obstacles[{k}]", item) for k, item in enumerate(world.obstacles)]
+    for body in bodies:
+        for k in (body.distances(scenario.starts[:, :2]) == 0).nonzero()[0]:
+            raise InputError(f"{scenario.path}: robots[{k}].start: inside {body.name}")
+    return Scenery(tuple(bodies), stored.notes)
+
+
+def _read_file(scenario: Scenario) -> Scenery:
+    world, folder = scenario.file.world, scenario.path.parent
+    path = folder / str(world.file)
+    try:
+        if path.suffix.lower() in (".yaml", ".yml"):
+            from covey.scenario.map_file import read_map
+
+            return read_map(path)
+        if path.suffix.lower() in (".world", ".sdf"):
+            from covey.scenario.sdf_file import read_sdf
+
+            folders = [folder / entry for entry in world.model_paths]
+            return read_sdf(path, float(scenario.robot["lidar_height"]), folders, world.skip)
+        raise InputError(f"{path}: expected a map's .yaml, or a .world or .sdf")
+    except InputError as error:
+        raise InputError(f"{scenario.path}: world.file: {error}") from error

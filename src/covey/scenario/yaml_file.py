@@ -1,0 +1,86 @@
+"""Reading a user's YAML file into a typed model, with errors that name the key."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from covey.errors import InputError
+
+MAX_BYTES = 2_000_000
+
+Number = Annotated[float, Field(strict=True, ge=-1e7, le=1e7)]
+Positive = Annotated[float, Field(strict=True, gt=0, le=1e7)]
+NonNegative = Annotated[float, Field(strict=True, ge=0, le=1e7)]
+Fraction = Annotated[float, Field(strict=True, ge=0, le=1)]
+
+
+class Section(BaseModel):
+    """A mapping in a user's file. Unknown keys are refused; a key left empty is left out."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        for key in value:
+            if key not in cls.model_fields and cls.model_config["extra"] == "forbid":
+                raise ValueError(f"unknown key {key!r}; {suggest(str(key), [*cls.model_fields])}")
+        return {key: item for key, item in value.items() if item is not None}
+
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def suggest(word: str, choices: list[str]) -> str:
+    """Return a hint for a word that is none of `choices`."""
+    close = difflib.get_close_matches(word, choices, n=1)
+    return f"did you mean {close[0]!r}?" if close else "expected one of " + ", ".join(choices)
+
+
+def read_model(path: Path, model: type[_Model]) -> _Model:
+    """Read the YAML 1.2 file at `path` as a `model`."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+        content = YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except MarkedYAMLError as error:
+        line = error.problem_mark.line + 1
+        raise InputError(f"{path}: line {line}: {str(error.problem)[:200]}") from error
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"{path}: not YAML in UTF-8 or UTF-16: {cause}") from error
+    return validate(content, model, str(path))
+
+
+def validate(content: Any, model: type[_Model], source: str) -> _Model:
+    """Check `content`, which came from `source`, against `model`."""
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        raise InputError(f"{source}: {_describe(error.errors()[0])}") from error
+
+
+def _describe(error: ErrorDetails) -> str:
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
+    cause = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    found = error["input"]
+    if error["type"] == "missing":
+        cause = "missing"
+    elif error["type"] == "model_type":
+        cause = "should be a mapping of keys to values"
+    elif error["type"] == "tuple_type":
+        cause = "should be a list"
+    elif error["type"] != "value_error" and isinstance(found, str | int | float):
+        cause += f", not {found!r:.60}"
+        if error["type"] == "float_type" and "," in str(found):
+            cause += " (write decimals with a point)"
+    return f"{key.lstrip('.')}: {cause}" if key else cause

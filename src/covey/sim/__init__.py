@@ -1,0 +1,1 @@
+"""The built-in simulator and the referee of a mission."""

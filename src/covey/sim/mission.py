@@ -1,0 +1,74 @@
+"""Runs one mission in this process."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from covey.control.policy import Actor
+from covey.control.signals import OWN, Sensed
+from covey.control.state import initial_state
+from covey.control.tick import tick
+from covey.jit import Array, Records, compiled, records
+from covey.report.recording import Recording
+from covey.scenario.fleet import Scenario
+from covey.sim.stage import Stage
+
+
+class Mission:
+    """The controllers of a fleet, closed around a `Stage`."""
+
+    def __init__(self, scenario: Scenario, actor: Actor, stack: str, seed: int) -> None:
+        file, count = scenario.file, len(scenario.names)
+        self.stage, self._stack = Stage(scenario, seed), stack
+        self.params = scenario.params(actor)
+        self.state = initial_state(range(count))
+        own = records(count, OWN)
+        own["beams"], own["angle_step"] = file.lidar.beams, math.tau / file.lidar.beams
+        ranges, ages = self.stage.simulator.ranges[0], np.zeros((count, count))
+        self.sensed = Sensed(own, ranges, self.stage.radio.heard, ages)
+        self.steps = 0
+        self._send_every = scenario.ticks_per_message
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        return self.steps * self.stage.simulator.dt
+
+    def sense(self) -> Sensed:
+        """Return what each robot senses now. The arrays are reused by the next step."""
+        stage, sensed = self.stage, self.sensed
+        stage.radio.deliver(self.time)
+        _read_sensors(stage.bases, stage.radio.arrived, self.time, sensed.own, sensed.ages)
+        return sensed
+
+    def step(self) -> None:
+        """Run one control period. The referee watches until the mission has an outcome."""
+        stage = self.stage
+        _, command, trace = tick(self.params, self.state, self.sense())
+        if not stage.referee.outcome:
+            stage.referee.watch(stage.bases, trace)
+        if self.steps % self._send_every == 0:
+            stage.radio.send(self.time, trace["message"])
+        stage.simulator.step(command[None])
+        self.steps += 1
+
+    def run(self, progress: Callable[[float], None] = lambda _time: None) -> Recording:
+        """Run to the end, telling `progress` the simulated time now and then."""
+        while not self.stage.referee.outcome:
+            self.step()
+            if self.steps % 100 == 0:
+                progress(self.time)
+        return self.stage.recording(stack=self._stack, backend="sim")
+
+
+@compiled
+def _read_sensors(bases: Records, arrived: Array, time: float, owns: Records, ages: Array) -> None:
+    for i in range(len(bases)):
+        base, own = bases[i], owns[i]
+        own.time, own.scans, own.scan_age = time, base.scans, time - base.scan_time
+        own.pose[0], own.pose[1], own.pose[2] = base.x, base.y, base.yaw
+        for axis in range(3):
+            own.scan_pose[axis] = base.scan_pose[axis]
+        for j in range(len(bases)):
+            ages[i, j] = time - arrived[i, j]

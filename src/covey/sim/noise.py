@@ -1,0 +1,33 @@
+"""Random numbers from a stream that each robot owns, so that batching changes no result."""
+
+import statistics
+
+import numpy as np
+
+from covey.jit import Array, Record, compiled
+
+_QUANTILES = 2**14
+_NORMAL = np.array(
+    [statistics.NormalDist().inv_cdf((k + 0.5) / _QUANTILES) for k in range(_QUANTILES)], np.float32
+)
+
+
+def streams(seed: int, purpose: int, count: int) -> Array:
+    """Return the first states of `count` independent streams."""
+    return np.random.SeedSequence([seed, purpose]).generate_state(count, np.uint64)
+
+
+@compiled
+def uniform(owner: Record) -> float:
+    """Draw from [0, 1) and advance `owner.stream` (SplitMix64)."""
+    owner.stream += np.uint64(0x9E3779B97F4A7C15)
+    bits = owner.stream
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+
+
+@compiled
+def normal(owner: Record) -> float:
+    """Draw from the standard normal distribution, by a table that ends at four deviations."""
+    return float(_NORMAL[int(uniform(owner) * _QUANTILES)])
