@@ -15,7 +15,7 @@ from covey.sim.mission import Mission
 
 ARGUMENTS = {
     "scenario": ("demo", "A scenario file, or a shipped one's name"),
-    "stack": ("paper", "The controller"),
+    "stack": ("safe", "The controller: safe or paper"),
     "policy": ("", "An actor to use instead of the shipped one"),
     "seed": ("0", "For noise and generated worlds"),
     "speed": ("1.0", "At most this many times real time"),

@@ -9,7 +9,7 @@ from covey.control.state import initial_state
 from covey.control.tick import tick
 from covey.sim.mission import Mission
 
-STACKS = ["paper"]
+STACKS = ["paper", "safe"]
 
 
 def lone_view(ranges, angle_min=0.0, time=0.0):
@@ -47,7 +47,7 @@ def test_a_batch_equals_its_rows_run_singly(policy, stack):
 def test_an_obstacle_at_90_degrees_is_seen_at_90_degrees(policy, beams, no_return):
     ranges = np.full(beams, no_return)
     ranges[round((math.pi / 2 - 0.3) / math.tau * beams)] = 0.42
-    params = scenario([(0, 0, 0)], goal=(2, 0)).params(policy)
+    params = scenario([(0, 0, 0)], goal=(2, 0)).params(policy, "paper")
     state, _, trace = tick(params, initial_state([0]), lone_view(ranges, 0.3))
     expected = [1.0] * 6 + [0.42 / 3.5] + [1.0] * 17 + [2, 0, 0, 0]
     assert trace["mode"][0] == Mode.AVOID
@@ -55,7 +55,7 @@ def test_an_obstacle_at_90_degrees_is_seen_at_90_degrees(policy, beams, no_retur
 
 
 def test_the_supervisor_switches_on_the_threshold_with_hysteresis(policy):
-    params, state = scenario([(0, 0, 0)]).params(policy), initial_state([0])
+    params, state = scenario([(0, 0, 0)]).params(policy, "paper"), initial_state([0])
     modes = []
     for k, nearest in enumerate([0.55, 0.49, 0.55, 0.61, 0.55]):
         sensed = lone_view(np.full(360, nearest), time=0.05 * k)
@@ -66,7 +66,7 @@ def test_the_supervisor_switches_on_the_threshold_with_hysteresis(policy):
 
 @pytest.mark.parametrize(("age", "reason"), [("scan_age", "NO_SCAN"), ("pose_age", "NO_POSE")])
 def test_a_stale_sensor_stops_the_robot_until_it_returns(policy, age, reason):
-    params, state = scenario([(0, 0, 0)]).params(policy), initial_state([0])
+    params, state = scenario([(0, 0, 0)]).params(policy, "paper"), initial_state([0])
     sensed = lone_view(np.zeros(360))
     sensed.own[age] = 0.75
     _, command, trace = tick(params, state, sensed)

@@ -41,7 +41,7 @@ def test_mirroring_swaps_left_and_right():
 def test_the_exported_policy_equals_the_torch_actor():
     learner = Learner(SMALL, 0)
     observations = np.random.default_rng(0).random((50, 28), np.float32)
-    expected = to_command(learner.act(observations), 0.26, 1.5)
+    expected = to_command(learner.act(observations), 0.26, 1.2)
     assert expected.std(0)[1] > 0.02
     assert learner.export(0.26, {})(observations) == pytest.approx(expected, abs=5e-3)
 

@@ -14,7 +14,7 @@ def evaluate(
     scenarios: Annotated[
         list[str], typer.Argument(metavar="SCENARIO...", help="Files, folders or shipped names.")
     ],
-    stack: options.Stack = options.StackName.PAPER,
+    stack: options.Stack = options.StackName.SAFE,
     policy: options.PolicyPath = None,
     seed: options.Seed = 0,
     runs: Annotated[

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class StackName(str, Enum):
     """Which controller drives."""
 
+    SAFE = "safe"
     PAPER = "paper"
 
 

@@ -20,7 +20,7 @@ def run(
     backend: Annotated[
         Backend, typer.Option(help="sim is in this process; ros is the real nodes.")
     ] = Backend.SIM,
-    stack: options.Stack = options.StackName.PAPER,
+    stack: options.Stack = options.StackName.SAFE,
     policy: options.PolicyPath = None,
     seed: options.Seed = 0,
     speed: Annotated[

@@ -18,14 +18,19 @@ _DEAD_BAND = 0.03
 
 
 @compiled
-def head_for(settings: Record, state: Record, x: float, y: float) -> tuple[float, float]:
-    """Drive straight to a point at the robot's pace, and stop there."""
-    dx, dy = x - state.x, y - state.y
+def head_for(settings: Record, state: Record) -> tuple[float, float]:
+    """Drive straight to the aim at the robot's pace, and stop there."""
+    dx, dy = state.aim[0] - state.x, state.aim[1] - state.y
     distance = norm(dx, dy)
     if distance < 0.01:
         return 0.0, 0.0
     gain = min(state.pace / distance, 1.5)
-    return steer(settings.robot, state.yaw, gain * dx, gain * dy, distance < 0.1)
+    if (state.reverse or distance < 0.1) and dx * math.cos(state.yaw) + dy * math.sin(
+        state.yaw
+    ) < 0:
+        v, w = steer(settings.robot, state.yaw + math.pi, gain * dx, gain * dy, False)
+        return -v, w
+    return steer(settings.robot, state.yaw, gain * dx, gain * dy, False)
 
 
 @compiled
@@ -38,7 +43,8 @@ def hold_formation(
     if count == 0:
         dx, dy, count = error_x, error_y, 1
     hx, hy = state.target_velocity[0], state.target_velocity[1]
-    fx, fy = state.disturbance_estimate[0], state.disturbance_estimate[1]
+    fx = settings.use_estimator * state.disturbance_estimate[0]
+    fy = settings.use_estimator * state.disturbance_estimate[1]
     # The wheels must supply h - f. Under way, the error is that of the look-ahead point from its
     # place when heading along h - f, which damps the turn. At rest it is that of the axle.
     speed = norm(hx - fx, hy - fy)
@@ -50,7 +56,7 @@ def hold_formation(
     ux, uy = hx + ux, hy + uy
     near = norm(error_x, error_y) < 0.25
     if speed < _DEAD_BAND:
-        if norm(ux, uy) < _DEAD_BAND:
+        if norm(ux, uy) < 2 * _DEAD_BAND:
             return 0.0, 0.0
         return steer(settings.robot, state.yaw, ux, uy, near)
     # A robot just ahead of its slot lets the slot catch up, rather than turn round to meet it.

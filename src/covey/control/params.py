@@ -6,11 +6,16 @@ from covey.control.drive import ROBOT
 from covey.control.policy import Actor
 from covey.jit import Records, layout
 
+STACKS = ("safe", "paper")
 MAX_ROBOTS = 256
 MAX_WAYPOINTS = 10_000
 
 SETTINGS = layout(
     robot=ROBOT,
+    use_filter=bool,
+    use_memory=bool,
+    use_actor=bool,
+    use_estimator=bool,
     period=float,
     actor_period=float,
     range_min=float,
@@ -36,3 +41,4 @@ class Params(NamedTuple):
 
     settings: Records  # (1,) of SETTINGS
     actor: Actor
+    safe: bool

@@ -48,3 +48,23 @@ def observe_scan(observation: Array, scan: Record, x: float, y: float, yaw: floa
         if scan.ranges[k] > 0:
             dx, dy = scan.xs[k] - x, scan.ys[k] - y
             see(observation, math.atan2(dy, dx) - yaw, norm(dx, dy))
+
+
+@compiled
+def sees_past(scan: Record, x: float, y: float, slack: float, range_max: float) -> int:
+    """Return 2 if beams on both sides of a point went past it, 1 if none came back, else 0.
+
+    No return is weak evidence, because a dropout looks the same as empty space.
+    """
+    distance = norm(x - scan.x, y - scan.y)
+    before = math.floor((math.atan2(y - scan.y, x - scan.x) - scan.yaw) / BIN)
+    returns = 0
+    for side in range(2):
+        for step in range(4):
+            reading = scan.ranges[(before + 1 + step if side else before - step) % BINS]
+            if reading > 0:
+                if reading < distance + slack:
+                    return 0
+                returns += step < 2
+                break
+    return 2 if returns == 2 else int(distance < range_max - 0.2)

@@ -7,6 +7,9 @@ import numpy as np
 
 from covey.jit import Array, Records, layout, records
 
+# Seconds of its course that a robot announces.
+HORIZON = 7
+
 
 class Mode(IntEnum):
     """Who is driving."""
@@ -14,6 +17,9 @@ class Mode(IntEnum):
     WAIT = 0
     FORMATION = 1
     AVOID = 2
+    DIRECT = 3  # straight along the route: its last step, or where the actor got nowhere
+    YIELD = 4
+    BLOCKED = 5
 
 
 class Reason(IntEnum):
@@ -23,6 +29,17 @@ class Reason(IntEnum):
     NO_SCAN = 1
     NO_POSE = 2
     NO_LEADER = 3
+    OBSTACLE = 4
+    TEAMMATE = 5
+    MOVER = 6
+    BRAKING = 7
+    RIGHT_OF_WAY = 8
+    STRAGGLER = 9
+    SLOT_MOVED = 10
+    IN_FILE = 11
+    NO_ROUTE = 12
+    NO_ROOM = 13
+    STUCK = 14
 
 
 # The leader's state as the sender last knew it. Passing it on reaches robots out of earshot.
@@ -35,6 +52,8 @@ ANCHOR = layout(
     vy=float,
     heading=float,  # how far the shape is turned
     turning=float,
+    ahead_x=float,  # how far it expects to go in the next few seconds
+    ahead_y=float,
     finished=float,
 )
 
@@ -48,6 +67,10 @@ MESSAGE = layout(
     error_x=float,  # xi_i: its position less its slot
     error_y=float,
     holding=float,  # whether its neighbours' laws should follow it
+    lag=float,
+    filing=float,
+    priority=float,
+    course=(float, (HORIZON, 2)),  # where it will be, from where it is, a second apart
     anchor=ANCHOR,
 )
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from covey.control.observation import SIZE
+from covey.control.safe.navigator import SAFE
 from covey.control.scan import SCAN
 from covey.control.signals import ANCHOR
 from covey.jit import Records, layout, records
@@ -22,7 +23,9 @@ STATE = layout(
     command_w=float,
     mode=int,
     reason=int,
+    filtered=int,  # why the filter last changed a command
     scans=int,
+    fresh_scan=bool,
     scan=SCAN,
     estimating=bool,
     position_estimate=(float, 2),
@@ -35,9 +38,12 @@ STATE = layout(
     aim=(float, 2),  # the actor's goal
     pace=float,  # the speed that the robot should not exceed
     observation=(np.float32, SIZE),
+    reverse=bool,  # whether it may back up to its aim
+    avoiding=bool,
     asks_actor=bool,
     action=(float, 2),
     action_due=float,
+    safe=SAFE,
 )
 
 

@@ -12,6 +12,13 @@ ARRIVED = 0.15
 
 
 @compiled
+def laser_is_near(settings: Record, state: Record) -> bool:
+    """Return whether the shortest range is under the threshold, with hysteresis."""
+    threshold = settings.avoid_within + _HYSTERESIS * (state.mode == Mode.AVOID)
+    return bool(state.scan.nearest < threshold)
+
+
+@compiled
 def keep_pace(settings: Record, state: Record) -> None:
     """Slow a follower that is ahead of its target, so that the actor does not run away."""
     vx, vy = state.target_velocity[0], state.target_velocity[1]
@@ -24,11 +31,10 @@ def keep_pace(settings: Record, state: Record) -> None:
 @compiled
 def supervise(settings: Record, state: Record) -> None:
     """Choose between the formation law and the actor, and give the actor its goal."""
-    threshold = settings.avoid_within + _HYSTERESIS * (state.mode == Mode.AVOID)
     for axis in range(2):
         state.aim[axis] = state.target[axis] + _LEAD_TIME * state.target_velocity[axis]
     there = norm(state.aim[0] - state.x, state.aim[1] - state.y) < ARRIVED
-    if state.scan.nearest < threshold and not there:
+    if laser_is_near(settings, state) and not there:
         state.mode = Mode.AVOID
         if state.index > 0:
             keep_pace(settings, state)

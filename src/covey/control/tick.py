@@ -9,6 +9,8 @@ from covey.control.mission import ANCHOR_TIMEOUT, follow, lead
 from covey.control.observation import begin
 from covey.control.params import Params
 from covey.control.plane import clamp, norm, rotate
+from covey.control.safe.filter import make_safe
+from covey.control.safe.navigator import announce, navigate, perceive
 from covey.control.scan import observe_scan, take_scan
 from covey.control.signals import TRACE, Mode, Reason, Sensed
 from covey.control.supervisor import supervise
@@ -24,14 +26,21 @@ def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array
 
     No row reads another row.
     """
-    settings = params.settings
+    settings, heard, ages = params.settings, sensed.heard, sensed.ages
+    # Separate kernels, so that the paper's stack never compiles the safe one.
     _sense(settings, state, *sensed)
-    if _decide(settings, state):
+    if params.safe:
+        _perceive(settings, state, heard, ages)
+        _navigate(settings, state, heard, ages)
+    else:
+        _supervise(settings, state)
+    if _observe(settings, state):
         rows = state["asks_actor"]
         state["action"][rows] = params.actor(state["observation"][rows])
     command, trace = np.zeros((len(state), 2)), records(len(state), TRACE)
-    _drive(settings, state, sensed.heard, sensed.ages)
-    _report(state, command, trace)
+    _drive(settings, state, heard, ages, command, trace)
+    if params.safe:
+        _guard(settings, state, heard, ages, command, trace)
     return state, command, trace
 
 
@@ -69,7 +78,8 @@ def _sense(
     for row in range(len(states)):
         state, own = states[row], owns[row]
         _track_motion(settings, state, own)
-        if own.scans != state.scans:
+        state.fresh_scan = own.scans != state.scans and state.estimating
+        if state.fresh_scan:
             state.scans, state.action_due = own.scans, state.time
             take_scan(state.scan, settings, own, ranges[row])
         if state.index > 0:
@@ -83,20 +93,40 @@ def _sense(
             state.reason = Reason.NO_SCAN
         elif state.anchor.age > ANCHOR_TIMEOUT:
             state.reason = Reason.NO_LEADER
+        if state.reason != Reason.NONE:
+            state.mode = Mode.WAIT
 
 
 @compiled
-def _decide(all_settings: Records, states: Records) -> bool:
+def _supervise(all_settings: Records, states: Records) -> None:
+    for row in range(len(states)):
+        if states[row].reason == Reason.NONE:
+            supervise(all_settings[0], states[row])
+
+
+@compiled
+def _perceive(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
+    for row in range(len(states)):
+        if states[row].fresh_scan:
+            perceive(all_settings[0], states[row], heard[row], ages[row])
+
+
+@compiled
+def _navigate(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
+    for row in range(len(states)):
+        if states[row].reason == Reason.NONE:
+            navigate(all_settings[0], states[row], heard[row], ages[row])
+
+
+@compiled
+def _observe(all_settings: Records, states: Records) -> bool:
+    """Prepare an observation for each row whose actor is due. Return whether any is."""
     settings, asked = all_settings[0], False
     for row in range(len(states)):
         state = states[row]
-        was_avoiding = state.mode == Mode.AVOID
-        if state.reason == Reason.NONE:
-            supervise(settings, state)
-        else:
-            state.mode = Mode.WAIT
+        was_avoiding, state.avoiding = state.avoiding, state.mode == Mode.AVOID
         due = state.time >= state.action_due or not was_avoiding
-        state.asks_actor = state.mode == Mode.AVOID and due
+        state.asks_actor = state.avoiding and due
         if state.asks_actor:
             asked, state.action_due = True, state.time + settings.actor_period
             v, w = state.command_v, state.command_w
@@ -110,36 +140,63 @@ def _decide(all_settings: Records, states: Records) -> bool:
 
 
 @compiled
-def _drive(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
+def _drive(
+    all_settings: Records,
+    states: Records,
+    heard: Array,
+    ages: Array,
+    commands: Array,
+    traces: Records,
+) -> None:
     settings = all_settings[0]
     for row in range(len(states)):
         state = states[row]
         v, w = 0.0, 0.0
         if state.mode == Mode.AVOID:
             v, w = follow_actor(settings, state)
-        elif state.mode == Mode.FORMATION and state.index == 0:
-            v, w = head_for(settings, state, state.target[0], state.target[1])
-        elif state.mode == Mode.FORMATION:
+        elif state.mode == Mode.FORMATION and state.index > 0:
             v, w = hold_formation(settings, state, heard[row], ages[row])
+        elif state.mode != Mode.WAIT and state.mode != Mode.BLOCKED:
+            v, w = head_for(settings, state)
         # The base does not check for NaN.
         state.command_v, state.command_w = (v, w) if abs(v) + abs(w) < np.inf else (0.0, 0.0)
+        commands[row, 0], commands[row, 1] = state.command_v, state.command_w
+        _report(state, traces[row])
 
 
 @compiled
-def _report(states: Records, commands: Array, traces: Records) -> None:
+def _guard(
+    all_settings: Records,
+    states: Records,
+    heard: Array,
+    ages: Array,
+    commands: Array,
+    traces: Records,
+) -> None:
+    settings = all_settings[0]
     for row in range(len(states)):
-        state, trace = states[row], traces[row]
-        commands[row, 0], commands[row, 1] = state.command_v, state.command_w
-        trace.mode, trace.reason, trace.nearest = state.mode, state.reason, state.scan.nearest
-        trace.time = state.time
-        trace.error = norm(state.slot[0] - state.x, state.slot[1] - state.y)
-        for axis in range(2):
-            trace.slot[axis] = state.slot[axis]
-            trace.disturbance[axis] = state.disturbance_estimate[axis]
-        message = trace.message
-        message.x, message.y, message.yaw = state.x, state.y, state.yaw
-        vx, vy = rotate(state.v, 0.0, state.yaw)
-        message.vx, message.vy = vx + trace.disturbance[0], vy + trace.disturbance[1]
-        message.anchor = state.anchor
-        message.holding = state.estimating and state.anchor.age < ANCHOR_TIMEOUT
-        message.error_x, message.error_y = state.x - state.slot[0], state.y - state.slot[1]
+        state = states[row]
+        announce(state, traces[row].message)
+        v, w = state.command_v, state.command_w
+        if settings.use_filter:
+            v, w, state.filtered = make_safe(settings, state, heard[row], ages[row], v, w)
+        commands[row, 0], commands[row, 1] = state.command_v, state.command_w = v, w
+        if state.filtered != Reason.NONE and state.mode != Mode.WAIT and state.mode != Mode.BLOCKED:
+            traces[row].reason = state.filtered
+
+
+@compiled
+def _report(state: Record, trace: Record) -> None:
+    trace.time, trace.nearest = state.time, state.scan.nearest
+    trace.mode, trace.reason = state.mode, state.reason
+    trace.error = norm(state.slot[0] - state.x, state.slot[1] - state.y)
+    for axis in range(2):
+        trace.slot[axis] = state.slot[axis]
+        trace.disturbance[axis] = state.disturbance_estimate[axis]
+    message = trace.message
+    message.x, message.y, message.yaw = state.x, state.y, state.yaw
+    vx, vy = rotate(state.v, 0.0, state.yaw)
+    message.vx, message.vy = vx + trace.disturbance[0], vy + trace.disturbance[1]
+    message.anchor = state.anchor
+    message.holding = state.estimating and state.anchor.age < ANCHOR_TIMEOUT
+    message.error_x, message.error_y = state.x - state.slot[0], state.y - state.slot[1]

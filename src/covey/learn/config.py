@@ -20,8 +20,8 @@ class Reward(Section):
     arrival: NonNegative = 1.0
     contact: NonNegative = 6.0
     crowding: NonNegative = 0.5  # at no clearance, falling to nothing at `comfort`
-    comfort: Positive = 0.18
-    swerving: NonNegative = 0.02  # per squared change of turn rate
+    comfort: Positive = 0.16
+    swerving: NonNegative = 0.12  # per squared change of turn rate
 
 
 class TrainingConfig(Section):
@@ -44,7 +44,7 @@ class TrainingConfig(Section):
     validate_every: Count = 1000
     actor: Widths = (500, 500, 500)
     critic: Widths = (256, 256, 256)
-    max_turn: Positive = 1.5
+    max_turn: Positive = 1.2
     actor_rate: Positive = 2e-4
     critic_rate: Positive = 6e-4
     discount: Annotated[Fraction, Field(lt=1)] = 0.97

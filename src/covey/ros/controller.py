@@ -32,7 +32,8 @@ class Controller(CoveyNode):
         if name not in scenario.names:
             raise InputError(f"{scenario.path}: robots: none is named {name!r}, the namespace")
         index, count = scenario.names.index(name), len(scenario.names)
-        self._params = scenario.params(load_policy(Path(policy) if policy else None))
+        actor = load_policy(Path(policy) if policy else None)
+        self._params = scenario.params(actor, self.setting("stack", "safe"))
         self._sensed = nothing_sensed(1, count, 1)
         # Compile now, so that no tick with a moving robot waits for it.
         tick(self._params, initial_state([index]), self._sensed)

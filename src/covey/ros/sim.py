@@ -41,7 +41,7 @@ class Sim(CoveyNode):
         super().__init__("sim")
         self._scenario = scenario = load_scenario(self.setting("scenario", "demo"))
         self._stage = Stage(scenario, self.setting("seed", 0))
-        self._stack, self._speed = self.setting("stack", "paper"), self.setting("speed", 1.0)
+        self._stack, self._speed = self.setting("stack", "safe"), self.setting("speed", 1.0)
         out = self.setting("out", "")
         self._out = claim_folder(Path(out) if out else None, scenario.path.stem)
         count, sensor = len(scenario.names), qos_profile_sensor_data

@@ -9,7 +9,7 @@ import numpy as np
 from covey.assets import shipped
 from covey.control.gains import Design, switching_gain
 from covey.control.graph import adjacency, named_edges, unreached
-from covey.control.params import SETTINGS, Params
+from covey.control.params import SETTINGS, STACKS, Params
 from covey.control.policy import Actor
 from covey.errors import InputError
 from covey.jit import Array, Record, records
@@ -19,8 +19,8 @@ from covey.scenario.schema import ScenarioFile
 from covey.scenario.shapes import DEFAULT_SPACING, shape_offsets
 from covey.scenario.yaml_file import read_model, suggest
 
-# Followers need speed in hand to regain their slots.
-_CRUISE_SHARE = 0.75
+# Followers need speed in hand to regain their slots; less if the leader waits for them.
+_CRUISE_SHARE = {"paper": 0.75, "safe": 0.9}
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,10 @@ class Scenario:
         """How often a robot sends its state."""
         return max(round(self.file.control.rate / self.file.radio.rate), 1)
 
-    def params(self, actor: Actor) -> Params:
+    def params(self, actor: Actor, stack: str) -> Params:
         """Return what the controllers are told."""
+        if stack not in STACKS:
+            raise InputError(f"stack: unknown stack {stack!r}; {suggest(stack, [*STACKS])}")
         file, count, legs = self.file, len(self.names), len(self.headings)
         top_speed = self.robot["max_speed"]
         values = {
@@ -66,11 +68,13 @@ class Scenario:
             "range_min": file.lidar.range_min,
             "range_max": file.lidar.range_max,
             "avoid_within": file.control.avoid_within,
-            "cruise": file.mission.speed or top_speed * (_CRUISE_SHARE if count > 1 else 1),
+            "cruise": file.mission.speed or top_speed * (_CRUISE_SHARE[stack] if count > 1 else 1),
             "tolerance": file.mission.tolerance,
             "robots": count,
             "legs": legs,
         } | {name: getattr(self.design, name) for name in ("k", "gamma", "iota", "w_bar")}
+        for part in ("filter", "memory", "actor", "estimator"):
+            values[f"use_{part}"] = part not in file.control.without
         settings = records(1, SETTINGS)
         for name, value in values.items():
             settings[name] = value
@@ -78,7 +82,7 @@ class Scenario:
         settings["linked"][0, :count, :count] = self.linked
         settings["waypoints"][0, :legs] = file.mission.waypoints
         settings["headings"][0, :legs] = self.headings
-        return Params(settings, actor)
+        return Params(settings, actor, stack == "safe")
 
 
 def load_scenario(name: str | Path) -> Scenario:

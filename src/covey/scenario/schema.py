@@ -147,6 +147,7 @@ class Control(Section):
 
     rate: Annotated[Number, Field(ge=10, le=200)] = 20.0
     avoid_within: Annotated[Positive, Field(le=3)] = 0.5
+    without: tuple[Literal["filter", "memory", "actor", "estimator"], ...] = ()
 
 
 class Radio(Section):

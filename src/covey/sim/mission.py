@@ -21,7 +21,7 @@ class Mission:
     def __init__(self, scenario: Scenario, actor: Actor, stack: str, seed: int) -> None:
         file, count = scenario.file, len(scenario.names)
         self.stage, self._stack = Stage(scenario, seed), stack
-        self.params = scenario.params(actor)
+        self.params = scenario.params(actor, stack)
         self.state = initial_state(range(count))
         own = records(count, OWN)
         own["beams"], own["angle_step"] = file.lidar.beams, math.tau / file.lidar.beams

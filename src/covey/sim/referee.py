@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from covey.control.plane import norm, rotate
+from covey.control.signals import Mode, Reason
 from covey.jit import Array, Record, Records, compiled, records
 from covey.report.recording import SAMPLE, Recording
 from covey.scenario.fleet import Scenario
@@ -15,7 +16,12 @@ SLOT_TOLERANCE = 0.3
 # Arrival is called this far inside its limits, so that it holds in the rounded trajectory too.
 _ROUNDING = 5e-4
 _STANDING = 1e-3
-_RUNNING, _ARRIVED, _CONTACT = range(3)
+_RUNNING, _ARRIVED, _CONTACT, _BLOCKED = range(4)
+_BLOCKAGES = {
+    Reason.NO_ROUTE: "found no route to its goal",
+    Reason.NO_ROOM: "has no room at its slot",
+    Reason.STUCK: "is stuck",
+}
 
 
 class Referee:
@@ -44,6 +50,10 @@ class Referee:
             self._call_contact(bases)
         elif verdict == _ARRIVED:
             self.end("arrived")
+        elif verdict == _BLOCKED:
+            k = int(np.argmax(sample["mode"] == Mode.BLOCKED))
+            why = _BLOCKAGES[Reason(sample["reason"][k])]
+            self.end("blocked", f"{self._scenario.names[k]} {why}")
         elif self._steps * self._dt > self._mission.timeout + 1e-9:
             self.end("timeout", self._shortfall(sample))
 
@@ -108,7 +118,7 @@ def _judge(
 ) -> int:
     leader, leg = bases[0], visited[0]
     there = norm(route[leg, 0] - leader.x, route[leg, 1] - leader.y) < tolerance - _ROUNDING
-    arrived, touching = there and leg == len(route) - 1, False
+    arrived, touching, blocked = there and leg == len(route) - 1, False, False
     if there and not arrived:
         visited[0] += 1
     for k in range(len(bases)):
@@ -122,4 +132,5 @@ def _judge(
         sample.disturbance_x, sample.disturbance_y = trace.disturbance[0], trace.disturbance[1]
         arrived &= _in_place(sample, leader, offsets[k], route[-1, 2])
         touching |= base.clearance <= 0
-    return _CONTACT if touching else _ARRIVED if arrived else _RUNNING
+        blocked |= sample.mode == Mode.BLOCKED
+    return _CONTACT if touching else _ARRIVED if arrived else _BLOCKED if blocked else _RUNNING
