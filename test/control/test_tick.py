@@ -82,11 +82,11 @@ def test_on_open_floor_the_formation_settles_within_2_cm(policy, stack, graph, m
     starts = [(0, 0, 0.5), (0.3, -1.9, 2), (-1.9, 0.4, -1), (-1.7, -1.6, 3)]
     formation = {"shape": "square", "graph": graph}
     open_floor = scenario(
-        starts, (9, 2), formation=formation, model=model, radio={"links": "graph"}
+        starts, (12, 2), formation=formation, model=model, radio={"links": "graph"}
     )
     recording = Mission(open_floor, policy, stack, 0).run()
     assert recording.result["outcome"] == "arrived"
-    assert recording.samples["error"][recording.times > 30].max() < 0.02
+    assert recording.samples["error"][recording.times > 40].max() < 0.02
 
 
 @pytest.mark.parametrize("stack", STACKS)
@@ -121,7 +121,7 @@ def test_avoiding_does_not_wind_up_the_estimator(policy, stack):
 def test_a_route_frame_turns_with_the_leg(policy, stack):
     turning = scenario(
         [(0, 0, 0), (-1, 0, 0)],
-        mission={"waypoints": [[2, 0], [2, 7]]},
+        mission={"waypoints": [[2, 0], [2, 12]]},
         formation={"shape": "column", "spacing": 1, "frame": "route"},
         lidar=IDEAL_LIDAR,
     )

@@ -27,6 +27,7 @@ STATE = layout(
     scans=int,
     fresh_scan=bool,
     scan=SCAN,
+    sensing=bool,  # whether pose and scan are both fresh
     estimating=bool,
     position_estimate=(float, 2),
     disturbance_estimate=(float, 2),

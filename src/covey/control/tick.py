@@ -39,9 +39,15 @@ def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array
         state["action"][rows] = params.actor(state["observation"][rows])
     command, trace = np.zeros((len(state), 2)), records(len(state), TRACE)
     _drive(settings, state, heard, ages, command, trace)
+    return state, guard(params, state, sensed, command, trace), trace
+
+
+def guard(params: Params, state: Records, sensed: Sensed, command: Array, trace: Records) -> Array:
+    """Make `command` (rows, 2) safe, in place, whoever issued it. Nothing may change it after."""
+    _hold(params.settings, state, command)
     if params.safe:
-        _guard(settings, state, heard, ages, command, trace)
-    return state, command, trace
+        _filter(params.settings, state, sensed.heard, sensed.ages, command, trace)
+    return command
 
 
 @compiled
@@ -86,10 +92,11 @@ def _sense(
             follow(settings, state, heard[row], ages[row])
         elif state.estimating:
             lead(settings, state)
+        state.sensing = state.estimating and own.scan_age < SCAN_TIMEOUT
         state.reason = Reason.NONE
         if not state.estimating:
             state.reason = Reason.NO_POSE
-        elif not own.scan_age < SCAN_TIMEOUT:
+        elif not state.sensing:
             state.reason = Reason.NO_SCAN
         elif state.anchor.age > ANCHOR_TIMEOUT:
             state.reason = Reason.NO_LEADER
@@ -158,14 +165,23 @@ def _drive(
             v, w = hold_formation(settings, state, heard[row], ages[row])
         elif state.mode != Mode.WAIT and state.mode != Mode.BLOCKED:
             v, w = head_for(settings, state)
-        # The base does not check for NaN.
-        state.command_v, state.command_w = (v, w) if abs(v) + abs(w) < np.inf else (0.0, 0.0)
-        commands[row, 0], commands[row, 1] = state.command_v, state.command_w
+        commands[row, 0], commands[row, 1] = v, w
         _report(state, traces[row])
 
 
 @compiled
-def _guard(
+def _hold(all_settings: Records, states: Records, commands: Array) -> None:
+    """Stop robots that cannot see, and keep commands finite and in range: the base does not."""
+    for row in range(len(states)):
+        state = states[row]
+        v, w = within_limits(all_settings[0].robot, commands[row, 0], commands[row, 1])
+        if not (state.sensing and abs(v) + abs(w) < np.inf):
+            v, w = 0.0, 0.0
+        commands[row, 0], commands[row, 1] = state.command_v, state.command_w = v, w
+
+
+@compiled
+def _filter(
     all_settings: Records,
     states: Records,
     heard: Array,
@@ -178,7 +194,7 @@ def _guard(
         state = states[row]
         announce(state, traces[row].message)
         v, w = state.command_v, state.command_w
-        if settings.use_filter:
+        if settings.use_filter and state.sensing:
             v, w, state.filtered = make_safe(settings, state, heard[row], ages[row], v, w)
         commands[row, 0], commands[row, 1] = state.command_v, state.command_w = v, w
         if state.filtered != Reason.NONE and state.mode != Mode.WAIT and state.mode != Mode.BLOCKED:

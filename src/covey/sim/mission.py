@@ -43,9 +43,12 @@ class Mission:
         return sensed
 
     def step(self) -> None:
-        """Run one control period. The referee watches until the mission has an outcome."""
+        """Run one control period."""
+        self.act(*tick(self.params, self.state, self.sense())[1:])
+
+    def act(self, command: Array, trace: Records) -> None:
+        """Carry out a tick's results. The referee watches until the mission has an outcome."""
         stage = self.stage
-        _, command, trace = tick(self.params, self.state, self.sense())
         if not stage.referee.outcome:
             stage.referee.watch(stage.bases, trace)
         if self.steps % self._send_every == 0:

@@ -94,7 +94,7 @@ def gather_claims(settings: Record, state: Record, heard: Records, ages: Array) 
                 claim.ys[k + 1] = message.y + message.course[k, 1]
     for n in range(safe.teammates.count):
         sighting = safe.teammates.sightings[n]
-        if not sighting.reported:
+        if not sighting.expected:
             claim = _add(claims, spacing, -math.inf, False)
             for k in range(HORIZON + 1):
                 claim.xs[k], claim.ys[k] = sighting.x, sighting.y

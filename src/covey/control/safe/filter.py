@@ -24,6 +24,7 @@ _GAIN, _CREEP, _TEAMMATE_GAIN = 2.5, 0.4, 1.5
 # The guarded shape's round nose is centred this far ahead of the axle, so that turning away from
 # an obstacle frees the robot to drive, and it slides past rather than hooking on.
 _NOSE = 0.03
+_EASING = 0.06
 _POINT_LIFE = 0.85
 _RANGE = 0.2
 _MAX_POINTS, _MAX_TURRETS, _MAX_CORNERS = 1536, 96, 128
@@ -222,7 +223,11 @@ def make_safe(
     _gather_turrets(settings, state, heard, ages)
     if _about_to_be_hit(settings, state):
         return 0.0, 0.0, Reason.MOVER.value
+    wanted_v, wanted_w = v, w
     v, w, reason = _nearest_allowed(robot, guard, v, w)
+    # Only the tail can hinder a turn, and driving on while turning draws it clear.
+    if reason == Reason.OBSTACLE.value and 0 <= wanted_v < _EASING and abs(w) < 0.3 * abs(wanted_w):
+        v, w, _ = _nearest_allowed(robot, guard, _EASING, wanted_w)
     # Change both wheels in step, so that the motion stays on the line to the safe command.
     change = abs(v - state.v) + abs(w - state.w) * robot.wheel_separation / 2
     share = min(robot.acceleration * settings.period / max(change, 1e-9), 1.0)

@@ -168,6 +168,19 @@ def mark_seen(memory: Record, scan: Record, range_max: float) -> None:
 
 
 @compiled
+def forget_around(memory: Record, x: float, y: float, cells: int) -> None:
+    """Forget what is within so many `cells` of a point."""
+    middle_i, middle_j = cell_of(memory, x, y)
+    edge = 2 * _SPREAD + cells
+    if edge <= min(middle_i, middle_j) and max(middle_i, middle_j) < SIZE - edge:
+        for i in range(middle_i - cells, middle_i + cells + 1):
+            for j in range(middle_j - cells, middle_j + cells + 1):
+                if memory.spots[i, j].evidence:
+                    memory.spots[i, j].evidence = 0
+                    _refresh(memory, i, j)
+
+
+@compiled
 def forget_doubtful(memory: Record) -> None:
     """Forget all that was only glimpsed, since it may have moved on unseen."""
     for i in range(2 * _SPREAD, SIZE - 2 * _SPREAD):

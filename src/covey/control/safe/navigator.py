@@ -62,14 +62,13 @@ def perceive(settings: Record, state: Record, heard: Records, ages: Array) -> No
     """Take in a new scan."""
     safe = state.safe
     add_scan(safe.sight, state.scan)
-    sight_teammates(settings, state.index, safe.teammates, safe.sight, heard, ages)
+    sight_teammates(settings, state, heard, ages)
     track_movers(safe.movers, safe.sight, settings.range_max)
     if follow_robot(safe.memory, state.scan.x, state.scan.y):
         safe.planner.searching = False
     if settings.use_memory:
         remember(safe.memory, safe.sight, settings.range_max)
-        if state.index == 0:
-            mark_seen(safe.memory, state.scan, settings.range_max)
+        mark_seen(safe.memory, state.scan, settings.range_max)
 
 
 @compiled

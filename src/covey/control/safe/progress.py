@@ -5,6 +5,7 @@ import math
 from covey.control.plane import norm, rotate
 from covey.control.safe.memory import clearance, forget_doubtful
 from covey.control.safe.route import MAX_SNAGS, point_along
+from covey.control.safe.team import trust_trail
 from covey.control.signals import Reason
 from covey.jit import Record, compiled, layout
 
@@ -24,6 +25,7 @@ PROGRESS = layout(
     y=float,
     held=float,
     doubted=int,  # legs for which the memory has been doubted
+    retrace_due=float,
     settled=float,  # seconds spent as near a blocked slot as the robot can get
 )
 
@@ -81,6 +83,9 @@ def why_blocked(state: Record, length: float, resting: bool) -> int:
     if safe.planner.lost and progress.doubted <= state.leg:
         progress.doubted, safe.planner.due = state.leg + 1, state.time
         forget_doubtful(safe.memory)
+    if safe.planner.lost and state.time >= progress.retrace_due:
+        progress.retrace_due, safe.planner.due = state.time + 3 * _PATIENCE, state.time
+        trust_trail(safe.team, safe.memory)
     lost = safe.planner.lost and state.time - safe.planner.lost_since > _PATIENCE
     if lost and (state.index == 0 or state.anchor.finished):
         return Reason.NO_ROUTE.value

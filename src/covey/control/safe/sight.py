@@ -37,9 +37,9 @@ SIGHT = layout(
 
 @compiled
 def _apart(scan: Record, a: int, b: int) -> bool:
-    reach = min(scan.ranges[a], scan.ranges[b])
-    limit = min(0.06 + 1.5 * reach * BIN * ((b - a) % BINS), 0.11 + 0.03 * reach)
-    return norm(scan.xs[a] - scan.xs[b], scan.ys[a] - scan.ys[b]) > limit
+    reach, angle = min(scan.ranges[a], scan.ranges[b]), BIN * ((b - a) % BINS)
+    limit = min(0.06 + 1.5 * reach * angle, 0.11 + 0.03 * reach)
+    return bool(angle > 1 or norm(scan.xs[a] - scan.xs[b], scan.ys[a] - scan.ys[b]) > limit)
 
 
 @compiled

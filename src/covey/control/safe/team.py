@@ -4,7 +4,15 @@ import math
 
 from covey.control.formation import LINK_TIMEOUT
 from covey.control.plane import clamp, norm
-from covey.control.safe.memory import centre_of, clearance, line_clearance
+from covey.control.safe.memory import (
+    SEEN,
+    SIZE,
+    cell_of,
+    centre_of,
+    clearance,
+    forget_around,
+    line_clearance,
+)
 from covey.control.safe.route import half_width
 from covey.control.safe.search import begin_search, expand, next_cell
 from covey.control.safe.teammates import body_radius
@@ -42,6 +50,13 @@ def follow_trail(team: Record, x: float, y: float) -> None:
     if team.crumbs == 0 or norm(x - team.xs[last], y - team.ys[last]) > _CRUMB:
         team.xs[team.crumbs % _CRUMBS], team.ys[team.crumbs % _CRUMBS] = x, y
         team.crumbs += 1
+
+
+@compiled
+def trust_trail(team: Record, memory: Record) -> None:
+    """Forget what seems to lie on the leader's trail: it was probably a teammate passing."""
+    for k in range(min(team.crumbs, _CRUMBS)):
+        forget_around(memory, team.xs[k], team.ys[k], 2)
 
 
 @compiled
@@ -84,13 +99,15 @@ def _nearest_free(
     safe, needed = state.safe, half_width(settings.robot)
     search, memory, (x, y) = safe.errand, safe.memory, slot
     budget = 1.3 * norm(x - leader[0], y - leader[1]) + 1.0
-    if state.anchor.finished:
-        budget += 30
+    i, j = cell_of(memory, x, y)
+    # At the goal, a slot that has been seen to be free is worth any way round.
+    certain = state.anchor.finished and memory.floor[i % SIZE, j % SIZE] == SEEN
+    budget += 1.5 * state.anchor.finished
     room = needed + (0.02 if state.anchor.finished else 0.1)
-    if clearance(memory, x, y) >= room and line_clearance(memory, *leader, x, y) >= needed:
+    blocked = clearance(memory, x, y) < room
+    if not blocked and (certain or line_clearance(memory, *leader, x, y) >= needed):
         return slot
     best, place = math.inf, (state.x, state.y)
-    blocked = clearance(memory, x, y) < room
     begin_search(search, memory, leader, slot, 1.5, needed)
     while search.expanded < _MAX_CELLS:
         i, j = next_cell(search)
@@ -106,7 +123,7 @@ def _nearest_free(
             best, place = score, (px, py)
         if search.nodes[i, j].cost < budget and (off < 1.5 or best > 1.0):
             expand(search, memory, i, j, 1.0)
-    return slot if state.anchor.finished and not blocked else place
+    return place
 
 
 @compiled

@@ -15,7 +15,7 @@ _SIGHTING_LIFE = 1.0
 # With a teammate unaccounted for, anything of a turret's size this near is taken for one.
 _SUSPICION = 1.6
 
-SIGHTING = layout(x=float, y=float, time=float, reported=bool)
+SIGHTING = layout(x=float, y=float, time=float, expected=bool)
 TEAMMATES = layout(count=int, sightings=(SIGHTING, MAX_SIGHTINGS))
 
 
@@ -36,14 +36,32 @@ def reported_turret(robot: Record, message: Record, age: float) -> tuple[float, 
 
 
 @compiled
-def sight_teammates(
-    settings: Record, index: int, teammates: Record, sight: Record, heard: Records, ages: Array
-) -> None:
+def _is_expected(
+    settings: Record, state: Record, heard: Records, ages: Array, x: float, y: float
+) -> bool:
+    """Return whether a teammate says that it is about (x, y), or is unheard and belongs there."""
+    robot, anchor = settings.robot, state.anchor
+    for j in range(len(heard)):
+        if ages[j] < LINK_TIMEOUT:
+            there_x, there_y, doubt = reported_turret(robot, heard[j], ages[j])
+        elif j != state.index and anchor.age < LINK_TIMEOUT:
+            dx, dy = rotate(settings.offsets[j, 0], settings.offsets[j, 1], anchor.heading)
+            there_x, there_y, doubt = anchor.x + dx, anchor.y + dy, 0.3
+        else:
+            continue
+        if norm(x - there_x, y - there_y) < doubt + robot.turret_radius:
+            return True
+    return False
+
+
+@compiled
+def sight_teammates(settings: Record, state: Record, heard: Records, ages: Array) -> None:
     """Update the sightings from the newest scan."""
-    robot, scan = settings.robot, sight.scans[sight.newest]
+    robot, scan = settings.robot, state.scan
+    teammates, sight = state.safe.teammates, state.safe.sight
     unaccounted = False
     for j in range(len(heard)):
-        unaccounted |= j != index and not ages[j] < LINK_TIMEOUT
+        unaccounted |= j != state.index and not ages[j] < LINK_TIMEOUT
     _forget(teammates, scan.time - _SIGHTING_LIFE, 0.0, 0.0, -1.0, 0.0)
     for n in range(sight.count):
         cluster = sight.clusters[n]
@@ -52,21 +70,17 @@ def sight_teammates(
         if cluster.span * distance > 1.15 * diameter or cluster.width > diameter + 0.06:
             continue
         x, y = scan.x + distance * cluster.x, scan.y + distance * cluster.y
-        reported = False
-        for j in range(len(heard)):
-            if ages[j] < LINK_TIMEOUT:
-                said_x, said_y, doubt = reported_turret(robot, heard[j], ages[j])
-                reported |= norm(x - said_x, y - said_y) < doubt + robot.turret_radius
-        if not (reported or (unaccounted and distance < _SUSPICION)):
+        expected = _is_expected(settings, state, heard, ages, x, y)
+        if not (expected or (unaccounted and distance < _SUSPICION)):
             continue
-        if reported:
+        if expected:
             mark_transient(sight, x, y, 2 * robot.turret_radius)
         if distance < _SUSPICION:
             _forget(teammates, scan.time, x, y, diameter, robot.max_speed)
             if teammates.count < MAX_SIGHTINGS:
                 sighting = teammates.sightings[teammates.count]
                 sighting.x, sighting.y, sighting.time = x, y, scan.time
-                sighting.reported = reported
+                sighting.expected = expected
                 teammates.count += 1
 
 
