@@ -9,7 +9,7 @@ from covey.errors import InputError
 from covey.scenario.fleet import load_scenario
 from covey.scenario.generators import generate
 from covey.scenario.scenery import obstacle_body
-from covey.scenario.shapes import shape_offsets
+from covey.control.shapes import shape_offsets
 from covey.sim.stage import Stage
 
 CLEAN = """\
@@ -113,3 +113,11 @@ def test_clutter_leaves_gaps():
     for a in bodies:
         others = [b.distances(a.edges[:, :2]).min() for b in bodies if b is not a]
         assert min(others) - a.edges[0, 4] > 0.69
+
+
+def test_keys_can_be_changed_from_the_command_line():
+    file = load_scenario("demo", ["faults.radio_loss=3e-1", "control.without=[actor]"]).file
+    assert (file.faults.radio_loss, file.control.without) == (0.3, ("actor",))
+    for change in ("faults.radio_los=1", "faults", "robots.name=a", "faults.radio_loss=2"):
+        with pytest.raises(InputError, match="--set"):
+            load_scenario("demo", [change])

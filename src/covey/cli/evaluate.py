@@ -24,6 +24,10 @@ def evaluate(
     trajectories: Annotated[
         bool, typer.Option("--trajectories", help="Also keep what `covey report` needs.")
     ] = False,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key in every scenario."),
+    ] = None,
     out: options.Out = None,
     force: options.Force = False,
 ) -> None:
@@ -33,7 +37,7 @@ def evaluate(
     from covey.scenario.policy_file import load_policy
     from covey.sim.campaign import Campaign, plan
 
-    trials, actor = plan(scenarios, seed, runs), load_policy(policy)
+    trials, actor = plan(scenarios, seed, runs, changes or []), load_policy(policy)
     folder = claim_folder(out, "eval", force)
     for trial in trials:
         claim_folder(folder / trial.name, trial.name, force)
@@ -46,7 +50,11 @@ def evaluate(
             else:
                 results[trial.name] = result | {"group": trial.group}
     if results:
-        summary = summarise(results) | {"stack": stack.value, "errors": errors}
+        summary = summarise(results) | {
+            "stack": stack.value,
+            "set": changes or [],
+            "errors": errors,
+        }
         write_whole(folder / "summary.json", json.dumps(summary, indent=2) + "\n")
         print(as_table(summary))
         print(f"summary: {(folder / 'summary.json').resolve()}")

@@ -1,33 +1,35 @@
 """Where a robot should be: the leader's next waypoint, or a follower's slot."""
 
-import math
-
 from covey.control.plane import clamp, norm, rotate, wrap
+from covey.control.shapes import slot_offset
+from covey.control.signals import NEVER
 from covey.jit import Array, Record, Records, compiled
 
 # A follower stops once news of the leader is this old.
 ANCHOR_TIMEOUT = 3.0
 # It assumes that the leader kept its velocity for at most this long.
 _COAST = 1.0
+_TELEOP_TIMEOUT = 0.5
 # The outermost slot circles the leader at this speed while the shape turns.
 _WHEELING_SPEED = 0.06
 
 
 @compiled
-def lead(settings: Record, state: Record) -> None:
+def lead(settings: Record, state: Record, own: Record) -> None:
     """Set the leader's target and pace, and the anchor that it sends to the fleet."""
     anchor = state.anchor
+    anchor.shape, anchor.spacing = own.shape, own.spacing
     waypoint = settings.waypoints[state.leg]
     distance = norm(waypoint[0] - state.x, waypoint[1] - state.y)
     last = state.leg == settings.legs - 1
     if not last and distance < 0.9 * settings.tolerance:
         state.leg += 1
         waypoint = settings.waypoints[state.leg]
-    if anchor.stamp == -math.inf:
+    if anchor.stamp == -NEVER:
         anchor.heading = settings.headings[state.leg]
     radius = 0.1
     for j in range(settings.robots):
-        radius = max(radius, norm(settings.offsets[j, 0], settings.offsets[j, 1]))
+        radius = max(radius, norm(*slot_offset(settings, anchor, j, 0.0)))
     limit = _WHEELING_SPEED / radius
     anchor.turning = clamp(wrap(settings.headings[state.leg] - anchor.heading), -limit, limit)
     anchor.heading += anchor.turning * state.dt
@@ -39,12 +41,18 @@ def lead(settings: Record, state: Record) -> None:
     state.slot[0], state.slot[1] = state.x, state.y
     state.target[0], state.target[1] = waypoint[0], waypoint[1]
     state.pace = settings.cruise
+    held = own.teleop_age < _TELEOP_TIMEOUT
+    state.manual |= held
+    for axis in range(2):
+        state.teleop[axis] = own.teleop[axis] if held else 0.0
+    if state.manual:
+        anchor.finished = False
 
 
 @compiled
 def follow(settings: Record, state: Record, heard: Records, ages: Array) -> None:
     """Take the freshest news of the leader, and make the slot the follower's target."""
-    state.anchor.age += state.dt
+    state.anchor.age = min(state.anchor.age + state.dt, NEVER)
     for j in range(len(heard)):
         news = heard[j].anchor
         # The leader's own word always counts, since a restart sets its clock back.
@@ -52,9 +60,9 @@ def follow(settings: Record, state: Record, heard: Records, ages: Array) -> None
         if fresher and (j == 0 or news.stamp > state.anchor.stamp):
             state.anchor = news
             state.anchor.age += ages[j]
-    anchor, offset = state.anchor, settings.offsets[state.index]
+    anchor = state.anchor
     coast = min(anchor.age, _COAST)
-    dx, dy = rotate(offset[0], offset[1], anchor.heading + anchor.turning * coast)
+    dx, dy = slot_offset(settings, anchor, state.index, anchor.heading + anchor.turning * coast)
     state.slot[0] = state.target[0] = anchor.x + anchor.vx * coast + dx
     state.slot[1] = state.target[1] = anchor.y + anchor.vy * coast + dy
     moving = anchor.age < _COAST

@@ -30,6 +30,7 @@ SETTINGS = layout(
     robots=int,
     offsets=(float, (MAX_ROBOTS, 2)),
     linked=("u1", (MAX_ROBOTS, MAX_ROBOTS)),
+    turns=bool,  # whether the shape turns with the route
     legs=int,
     waypoints=(float, (MAX_WAYPOINTS, 2)),
     headings=(float, MAX_WAYPOINTS),  # how far the shape is turned on the way to each waypoint

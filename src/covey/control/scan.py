@@ -3,7 +3,7 @@
 import math
 
 from covey.control.observation import see
-from covey.control.plane import norm, rotate
+from covey.control.plane import box_offset, norm, rotate
 from covey.jit import Array, Record, compiled, layout
 
 BINS = 360
@@ -15,6 +15,7 @@ SCAN = layout(
     y=float,
     yaw=float,
     nearest=float,
+    clearance=float,
     ranges=(float, BINS),  # 0 where nothing came back
     xs=(float, BINS),
     ys=(float, BINS),
@@ -27,16 +28,20 @@ def take_scan(scan: Record, settings: Record, own: Record, ranges: Array) -> Non
     scan.time, scan.yaw = own.time - own.scan_age, own.scan_pose[2]
     dx, dy = rotate(settings.robot.lidar_offset, 0.0, scan.yaw)
     scan.x, scan.y = own.scan_pose[0] + dx, own.scan_pose[1] + dy
-    scan.nearest = settings.range_max
+    robot, scan.nearest, scan.clearance = settings.robot, settings.range_max, settings.range_max
     for k in range(BINS):
         scan.ranges[k] = 0.0
+    cos, sin = math.cos(scan.yaw), math.sin(scan.yaw)
     for beam in range(own.beams):
         distance, angle = ranges[beam], own.angle_min + beam * own.angle_step
         if not 0.5 * settings.range_min < distance < math.inf:
             continue
         k = math.floor(angle / BIN + 0.5) % BINS
         if scan.ranges[k] == 0 or distance < scan.ranges[k]:
-            dx, dy = rotate(distance, 0.0, scan.yaw + angle)
+            x, y = rotate(distance, 0.0, angle)
+            gap = box_offset(x + robot.lidar_offset, y, robot.back, robot.front, robot.wheel_side)
+            scan.clearance = min(scan.clearance, norm(*gap))
+            dx, dy = cos * x - sin * y, sin * x + cos * y
             scan.ranges[k], scan.xs[k], scan.ys[k] = distance, scan.x + dx, scan.y + dy
             scan.nearest = min(scan.nearest, distance)
 

@@ -10,6 +10,11 @@ from covey.jit import Array, Records, layout, records
 # Seconds of its course that a robot announces.
 HORIZON = 7
 
+# Stands for a time too long ago to matter, in messages, which hold only finite numbers.
+NEVER = 1e9
+# The priority of a robot that cannot make way.
+IMMOBILE = -1e6
+
 
 class Mode(IntEnum):
     """Who is driving."""
@@ -20,6 +25,7 @@ class Mode(IntEnum):
     DIRECT = 3  # straight along the route: its last step, or where the actor got nowhere
     YIELD = 4
     BLOCKED = 5
+    TELEOP = 6
 
 
 class Reason(IntEnum):
@@ -40,6 +46,16 @@ class Reason(IntEnum):
     NO_ROUTE = 12
     NO_ROOM = 13
     STUCK = 14
+    NOT_STARTED = 15
+    STOPPED = 16
+    NO_NEIGHBOUR = 17
+    NO_WATCHDOG = 18
+    NO_BASE = 19
+    NAME_TAKEN = 20
+    SECOND_PUBLISHER = 21
+    OTHER_SCENARIO = 22
+    LOW_BATTERY = 23
+    NO_TORQUE = 24
 
 
 # The leader's state as the sender last knew it. Passing it on reaches robots out of earshot.
@@ -54,6 +70,8 @@ ANCHOR = layout(
     turning=float,
     ahead_x=float,  # how far it expects to go in the next few seconds
     ahead_y=float,
+    shape=float,  # its place in `SHAPES`
+    spacing=float,
     finished=float,
 )
 
@@ -72,9 +90,12 @@ MESSAGE = layout(
     priority=float,
     course=(float, (HORIZON, 2)),  # where it will be, from where it is, a second apart
     anchor=ANCHOR,
+    scenario=float,  # these three are the interlock's: a fingerprint,
+    stop=float,  # the stop order that holds the sender, if any,
+    ready=float,  # and whether it could move
 )
 
-# A robot's own sensors. Times are on its own clock, and ages count from arrival.
+# A robot's own sensors and orders. Times are on its own clock, and ages count from arrival.
 OWN = layout(
     time=float,
     pose=(float, 3),
@@ -85,6 +106,11 @@ OWN = layout(
     angle_min=float,
     angle_step=float,
     beams=int,
+    hold=int,  # a `Reason` from outside the tick to stand still
+    teleop=(float, 2),  # an operator's command to the leader
+    teleop_age=float,
+    shape=int,  # an operator's choice, which only the leader reads
+    spacing=float,
 )
 
 # What a robot did in a tick, for monitors. Only floats, like a message.
@@ -95,7 +121,7 @@ TRACE = layout(
     slot=(float, 2),
     error=float,  # from the slot, as the robot believes
     disturbance=(float, 2),
-    nearest=float,  # the shortest laser range
+    clearance=float,  # from the footprint to the newest scan
     message=MESSAGE,
 )
 
@@ -112,7 +138,7 @@ class Sensed(NamedTuple):
 def nothing_sensed(rows: int, robots: int, beams: int) -> Sensed:
     """Return the view of robots that have had no message of any kind."""
     own = records(rows, OWN)
-    own["pose_age"] = own["scan_age"] = np.inf
+    own["pose_age"] = own["scan_age"] = own["teleop_age"] = np.inf
     ranges = np.zeros((rows, beams), np.float32)
     return Sensed(own, ranges, records((rows, robots), MESSAGE), np.full((rows, robots), np.inf))
 

@@ -7,7 +7,7 @@ import numpy as np
 from covey.control.observation import SIZE
 from covey.control.safe.navigator import SAFE
 from covey.control.scan import SCAN
-from covey.control.signals import ANCHOR
+from covey.control.signals import ANCHOR, NEVER
 from covey.jit import Records, layout, records
 
 STATE = layout(
@@ -27,12 +27,14 @@ STATE = layout(
     scans=int,
     fresh_scan=bool,
     scan=SCAN,
-    sensing=bool,  # whether pose and scan are both fresh
+    may_move=bool,  # whether pose and scan are fresh, and nothing holds the robot
     estimating=bool,
     position_estimate=(float, 2),
     disturbance_estimate=(float, 2),
     anchor=ANCHOR,
     leg=int,
+    manual=bool,  # whether an operator has taken the leader off its course
+    teleop=(float, 2),
     slot=(float, 2),
     target=(float, 2),  # where it is going: a waypoint, its slot, or a place instead of that
     target_velocity=(float, 2),
@@ -53,6 +55,6 @@ def initial_state(indices: Sequence[int]) -> Records:
     state = records(len(indices), STATE)
     state["index"] = indices
     state["time"] = -np.inf
-    state["anchor"]["age"] = np.inf
-    state["anchor"]["stamp"] = -np.inf
+    state["anchor"]["age"] = NEVER
+    state["anchor"]["stamp"] = -NEVER
     return state

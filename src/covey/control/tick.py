@@ -58,9 +58,10 @@ def _track_motion(settings: Record, state: Record, own: Record) -> None:
     v, w = respond(settings.robot, state.v, state.w, state.command_v, state.command_w, state.dt)
     applied = rotate((state.v + v) / 2, 0.0, state.yaw + (state.w + w) * state.dt / 4)
     # After a stall an Euler step would be unstable, so the estimate restarts from the pose.
-    steady = own.pose_age < POSE_TIMEOUT and elapsed * settings.gamma < 2
+    # It also rests while the robot is held, when it may be carried or its frame corrected.
+    steady = state.may_move and own.pose_age < POSE_TIMEOUT and elapsed * settings.gamma < 2
     for axis in range(2):
-        if state.estimating and steady:
+        if steady:
             state.position_estimate[axis], state.disturbance_estimate[axis] = estimate(
                 state.position_estimate[axis],
                 state.disturbance_estimate[axis],
@@ -70,8 +71,13 @@ def _track_motion(settings: Record, state: Record, own: Record) -> None:
                 settings.iota,
                 state.dt,
             )
+            # Wheels that are stalled or lifted must not wind it up.
+            limit = settings.robot.max_speed / 2
+            state.disturbance_estimate[axis] = clamp(
+                state.disturbance_estimate[axis], -limit, limit
+            )
         else:
-            state.position_estimate[axis] = own.pose[axis]
+            state.position_estimate[axis], state.disturbance_estimate[axis] = own.pose[axis], 0.0
     state.estimating = own.pose_age < POSE_TIMEOUT
     state.x, state.y, state.yaw, state.v, state.w = own.pose[0], own.pose[1], own.pose[2], v, w
 
@@ -91,13 +97,15 @@ def _sense(
         if state.index > 0:
             follow(settings, state, heard[row], ages[row])
         elif state.estimating:
-            lead(settings, state)
-        state.sensing = state.estimating and own.scan_age < SCAN_TIMEOUT
+            lead(settings, state, own)
+        state.may_move = state.estimating and own.scan_age < SCAN_TIMEOUT and not own.hold
         state.reason = Reason.NONE
         if not state.estimating:
             state.reason = Reason.NO_POSE
-        elif not state.sensing:
+        elif not own.scan_age < SCAN_TIMEOUT:
             state.reason = Reason.NO_SCAN
+        elif own.hold:
+            state.reason = own.hold
         elif state.anchor.age > ANCHOR_TIMEOUT:
             state.reason = Reason.NO_LEADER
         if state.reason != Reason.NONE:
@@ -121,7 +129,8 @@ def _perceive(all_settings: Records, states: Records, heard: Array, ages: Array)
 @compiled
 def _navigate(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
     for row in range(len(states)):
-        if states[row].reason == Reason.NONE:
+        states[row].safe.navigating = states[row].reason == Reason.NONE
+        if states[row].safe.navigating:
             navigate(all_settings[0], states[row], heard[row], ages[row])
 
 
@@ -161,6 +170,8 @@ def _drive(
         v, w = 0.0, 0.0
         if state.mode == Mode.AVOID:
             v, w = follow_actor(settings, state)
+        elif state.mode == Mode.TELEOP:
+            v, w = state.teleop[0], state.teleop[1]
         elif state.mode == Mode.FORMATION and state.index > 0:
             v, w = hold_formation(settings, state, heard[row], ages[row])
         elif state.mode != Mode.WAIT and state.mode != Mode.BLOCKED:
@@ -171,11 +182,11 @@ def _drive(
 
 @compiled
 def _hold(all_settings: Records, states: Records, commands: Array) -> None:
-    """Stop robots that cannot see, and keep commands finite and in range: the base does not."""
+    """Stop robots that are held or cannot see, and keep commands finite and in range: the base does not."""
     for row in range(len(states)):
         state = states[row]
         v, w = within_limits(all_settings[0].robot, commands[row, 0], commands[row, 1])
-        if not (state.sensing and abs(v) + abs(w) < np.inf):
+        if not (state.may_move and abs(v) + abs(w) < np.inf):
             v, w = 0.0, 0.0
         commands[row, 0], commands[row, 1] = state.command_v, state.command_w = v, w
 
@@ -194,7 +205,7 @@ def _filter(
         state = states[row]
         announce(state, traces[row].message)
         v, w = state.command_v, state.command_w
-        if settings.use_filter and state.sensing:
+        if settings.use_filter and state.may_move:
             v, w, state.filtered = make_safe(settings, state, heard[row], ages[row], v, w)
         commands[row, 0], commands[row, 1] = state.command_v, state.command_w = v, w
         if state.filtered != Reason.NONE and state.mode != Mode.WAIT and state.mode != Mode.BLOCKED:
@@ -203,7 +214,7 @@ def _filter(
 
 @compiled
 def _report(state: Record, trace: Record) -> None:
-    trace.time, trace.nearest = state.time, state.scan.nearest
+    trace.time, trace.clearance = state.time, state.scan.clearance
     trace.mode, trace.reason = state.mode, state.reason
     trace.error = norm(state.slot[0] - state.x, state.slot[1] - state.y)
     for axis in range(2):

@@ -133,7 +133,7 @@ class Sim(CoveyNode):
             base, odometry = self._stage.bases[k], Odometry()
             odometry.header.stamp, odometry.header.frame_id = stamp, f"{robot.name}/odom"
             odometry.child_frame_id = f"{robot.name}/base_footprint"
-            pose = compose(invert(robot.start), (base["x"], base["y"], base["yaw"]))
+            pose = compose(invert(robot.start), tuple(base["believed"]))
             set_pose(odometry.pose.pose, *pose)
             odometry.twist.twist.linear.x = float(base["v"])
             odometry.twist.twist.angular.z = float(base["w"])

@@ -1,23 +1,26 @@
 """A scenario, checked and worked out as far as it can be without reading its world."""
 
 import math
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from covey.assets import shipped
+from covey.control.course import leg_headings, set_course
 from covey.control.gains import Design, switching_gain
 from covey.control.graph import adjacency, named_edges, unreached
 from covey.control.params import SETTINGS, STACKS, Params
 from covey.control.policy import Actor
+from covey.control.shapes import DEFAULT_SPACING, shape_offsets
 from covey.errors import InputError
 from covey.jit import Array, Record, records
 from covey.scenario.profiles import load_profile
 from covey.scenario.scenery import place
 from covey.scenario.schema import ScenarioFile
-from covey.scenario.shapes import DEFAULT_SPACING, shape_offsets
-from covey.scenario.yaml_file import read_model, suggest
+from covey.scenario.yaml_file import changed, read_model, suggest
 
 # Followers need speed in hand to regain their slots; less if the leader waits for them.
 _CRUISE_SHARE = {"paper": 0.75, "safe": 0.9}
@@ -51,6 +54,17 @@ class Scenario:
         return everyone if self.file.radio.links == "all" else self.linked
 
     @property
+    def least_spacing(self) -> float:
+        """How far apart two robots must be for both to turn on the spot."""
+        return 2 * math.hypot(max(-self.robot["back"], self.robot["front"]), self.robot["side"])
+
+    @property
+    def fingerprint(self) -> int:
+        """A number that differs if anything differs that the controllers read."""
+        keys = self.file.model_dump_json(exclude={"world", "faults", "model"})
+        return zlib.crc32(keys.encode() + self.robot.tobytes())
+
+    @property
     def ticks_per_message(self) -> int:
         """How often a robot sends its state."""
         return max(round(self.file.control.rate / self.file.radio.rate), 1)
@@ -59,7 +73,7 @@ class Scenario:
         """Return what the controllers are told."""
         if stack not in STACKS:
             raise InputError(f"stack: unknown stack {stack!r}; {suggest(stack, [*STACKS])}")
-        file, count, legs = self.file, len(self.names), len(self.headings)
+        file, count = self.file, len(self.names)
         top_speed = self.robot["max_speed"]
         values = {
             "robot": self.robot,
@@ -71,7 +85,7 @@ class Scenario:
             "cruise": file.mission.speed or top_speed * (_CRUISE_SHARE[stack] if count > 1 else 1),
             "tolerance": file.mission.tolerance,
             "robots": count,
-            "legs": legs,
+            "turns": file.formation.frame == "route",
         } | {name: getattr(self.design, name) for name in ("k", "gamma", "iota", "w_bar")}
         for part in ("filter", "memory", "actor", "estimator"):
             values[f"use_{part}"] = part not in file.control.without
@@ -80,27 +94,29 @@ class Scenario:
             settings[name] = value
         settings["offsets"][0, :count] = self.offsets
         settings["linked"][0, :count, :count] = self.linked
-        settings["waypoints"][0, :legs] = file.mission.waypoints
-        settings["headings"][0, :legs] = self.headings
+        set_course(settings, file.robots[0].start, np.array(file.mission.waypoints))
         return Params(settings, actor, stack == "safe")
 
 
-def load_scenario(name: str | Path) -> Scenario:
-    """Read and check a scenario: a path, or the name of a shipped one."""
+def load_scenario(name: str | Path, changes: Sequence[str] = ()) -> Scenario:
+    """Read and check a scenario: a path or a shipped one's name, with any `key=value` changes."""
     known = shipped("scenarios")
     path = Path(name)
     if not path.is_file() and str(name) in known:
         path = known[str(name)]
     if not path.exists() and not path.suffix:
         raise InputError(f"{name}: no such file or scenario; {suggest(str(name), [*known])}")
-    return resolve(read_model(path, ScenarioFile), path)
+    file = read_model(path, ScenarioFile)
+    return resolve(changed(file, changes) if changes else file, path)
 
 
-def resolve(file: ScenarioFile, path: Path) -> Scenario:
+def resolve(file: ScenarioFile, path: Path, robot: Record = None) -> Scenario:
     """Work out and check the scenario `file`, whose relative paths start at `path`."""
-    robot = load_profile(file.model, path)
+    robot = load_profile(file.model, path) if robot is None else robot
     starts = np.array([member.start for member in file.robots])
-    headings = _headings(file, starts)
+    headings = leg_headings(
+        starts[0], np.array(file.mission.waypoints), file.formation.frame == "route"
+    )
     try:
         names = _names(file)
         offsets = _offsets(file, starts, headings[0])
@@ -128,15 +144,6 @@ def _index(name: str, names: tuple[str, ...], key: str) -> int:
     if name not in names:
         raise InputError(f"{key}: no robot is named {name!r}; {suggest(name, [*names])}")
     return names.index(name)
-
-
-def _headings(file: ScenarioFile, starts: Array) -> Array:
-    headings = np.zeros(len(file.mission.waypoints))
-    if file.formation.frame == "route":
-        heading = starts[0, 2]
-        for leg, (dx, dy) in enumerate(np.diff([starts[0, :2], *file.mission.waypoints], axis=0)):
-            heading = headings[leg] = math.atan2(dy, dx) if dx or dy else heading
-    return headings
 
 
 def _offsets(file: ScenarioFile, starts: Array, heading: float) -> Array:
@@ -172,7 +179,7 @@ def _graph(file: ScenarioFile, names: tuple[str, ...]) -> Array:
 
 def _check_room(scenario: Scenario) -> None:
     robot, names, formation = scenario.robot, scenario.names, scenario.file.formation
-    needed = 2 * math.hypot(max(-robot["back"], robot["front"]), robot["side"])
+    needed = scenario.least_spacing
     apart = np.linalg.norm(scenario.offsets[:, None] - scenario.offsets, axis=2)
     for i, j in np.argwhere(np.triu(apart < needed, 1)):
         key = "formation.offsets" if formation.offsets else "robots"

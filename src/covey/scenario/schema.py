@@ -35,6 +35,15 @@ def _ros_name(name: str) -> str:
     return name
 
 
+def _topic(topic: str) -> str:
+    parts = topic.replace("{name}", "robot").removeprefix("/").split("/")
+    if not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", part) for part in parts):
+        raise ValueError(f"{topic!r:.80} is not a ROS topic")
+    if topic.startswith("/") and "{name}" not in topic:
+        raise ValueError("every robot would read the same pose: put {name} in it, or drop the /")
+    return topic
+
+
 def _version(version: int) -> int:
     if version != VERSION:
         raise ValueError(f"this covey reads version {VERSION}, not {version}")
@@ -112,6 +121,7 @@ class Gains(Section):
     iota: Positive = 0.4
     eta: NonNegative = 0.01
     w: NonNegative = 0.0
+    theta: NonNegative = 0.05
 
 
 class Formation(Section):
@@ -203,6 +213,8 @@ class Faults(Section):
     scan_gaps: Fraction = 0.0
     scan_gap_length: Positive = 1.3
     drift: Point = (0.0, 0.0)
+    odometry_distance: Annotated[NonNegative, Field(le=0.5)] = 0.0
+    odometry_yaw: Annotated[NonNegative, Field(le=1)] = 0.0
 
 
 class ScenarioFile(Section):
@@ -211,6 +223,7 @@ class ScenarioFile(Section):
     version: Version = VERSION
     robots: Annotated[tuple[Robot, ...], Field(min_length=1, max_length=MAX_ROBOTS)]
     model: str = "waffle_pi"
+    pose_topic: Annotated[str, AfterValidator(_topic)] | None = None
     lidar: Lidar = Field(default_factory=Lidar)
     formation: Formation = Field(default_factory=Formation)
     mission: Mission

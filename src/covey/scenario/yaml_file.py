@@ -1,6 +1,7 @@
 """Reading a user's YAML file into a typed model, with errors that name the key."""
 
 import difflib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -49,16 +50,36 @@ def read_model(path: Path, model: type[_Model]) -> _Model:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
-        content = YAML(typ="safe", pure=True).load(path.read_bytes())
+        text = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+    return validate(_parse(text, str(path)), model, str(path))
+
+
+def changed(original: _Model, changes: Sequence[str]) -> _Model:
+    """Return a copy of `original` with changes such as `faults.radio_loss=0.3`."""
+    content = original.model_dump()
+    for change in changes:
+        key, equals, value = change.partition("=")
+        *sections, last = key.split(".")
+        section = content
+        for name in sections:
+            section = section.setdefault(name, {}) if isinstance(section, dict) else None
+        if not equals or not isinstance(section, dict):
+            raise InputError(f"--set {change}: expected KEY=VALUE, as in faults.radio_loss=0.3")
+        section[last] = _parse(value, f"--set {key}")
+    return validate(content, type(original), "--set")
+
+
+def _parse(text: bytes | str, source: str) -> Any:
+    try:
+        return YAML(typ="safe", pure=True).load(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
-        raise InputError(f"{path}: line {line}: {str(error.problem)[:200]}") from error
+        raise InputError(f"{source}: line {line}: {str(error.problem)[:200]}") from error
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         cause = " ".join(str(error).split())
-        raise InputError(f"{path}: not YAML in UTF-8 or UTF-16: {cause}") from error
-    return validate(content, model, str(path))
+        raise InputError(f"{source}: not YAML in UTF-8 or UTF-16: {cause}") from error
 
 
 def validate(content: Any, model: type[_Model], source: str) -> _Model:

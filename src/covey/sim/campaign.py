@@ -26,12 +26,13 @@ class Trial:
     seed: int
 
 
-def plan(names: list[str], seed: int, runs: int) -> list[Trial]:
+def plan(names: list[str], seed: int, runs: int, changes: list[str]) -> list[Trial]:
     """Read every scenario, or folder of them, before any is run."""
     trials: dict[str, Trial] = {}
     for name in names:
         files = sorted(map(str, Path(name).glob("*.y*ml"))) if Path(name).is_dir() else []
-        for scenario in map(load_scenario, files or [name]):
+        for file in files or [name]:
+            scenario = load_scenario(file, changes)
             path = scenario.path
             group = path.resolve().parent.name if files or Path(name).is_file() else path.stem
             for run in range(seed, seed + runs):

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from covey.control.policy import Actor
-from covey.control.signals import OWN, Sensed
+from covey.control.signals import Sensed, nothing_sensed
 from covey.control.state import initial_state
 from covey.control.tick import tick
-from covey.jit import Array, Records, compiled, records
+from covey.jit import Array, Records, compiled
 from covey.report.recording import Recording
 from covey.scenario.fleet import Scenario
 from covey.sim.stage import Stage
@@ -23,7 +23,8 @@ class Mission:
         self.stage, self._stack = Stage(scenario, seed), stack
         self.params = scenario.params(actor, stack)
         self.state = initial_state(range(count))
-        own = records(count, OWN)
+        own = nothing_sensed(count, 0, 0).own
+        own["pose_age"] = 0
         own["beams"], own["angle_step"] = file.lidar.beams, math.tau / file.lidar.beams
         ranges, ages = self.stage.simulator.ranges[0], np.zeros((count, count))
         self.sensed = Sensed(own, ranges, self.stage.radio.heard, ages)
@@ -70,8 +71,7 @@ def _read_sensors(bases: Records, arrived: Array, time: float, owns: Records, ag
     for i in range(len(bases)):
         base, own = bases[i], owns[i]
         own.time, own.scans, own.scan_age = time, base.scans, time - base.scan_time
-        own.pose[0], own.pose[1], own.pose[2] = base.x, base.y, base.yaw
         for axis in range(3):
-            own.scan_pose[axis] = base.scan_pose[axis]
+            own.pose[axis], own.scan_pose[axis] = base.believed[axis], base.scan_pose[axis]
         for j in range(len(bases)):
             ages[i, j] = time - arrived[i, j]

@@ -38,7 +38,7 @@ class Simulator:
         self._edges = records((worlds, 1), EDGE)
         self._near = np.zeros((worlds, robots, 1), np.int32)
         self._robot = np.array([robot])
-        self._drift = faults.drift
+        self._faults = faults
         sensor = (1 / lidar.rate, lidar.range_min, lidar.range_max, lidar.noise, lidar.dropout)
         self._lidar = np.array([(*sensor, faults.scan_gaps, faults.scan_gap_length)], LIDAR)
         angles = np.arange(lidar.beams) * math.tau / lidar.beams
@@ -65,14 +65,18 @@ class Simulator:
         bases = self.bases[world]
         bases["stream"] = streams(seed, 0, len(bases))
         bases["scans"] = 0
-        bases["drift_x"][1:], bases["drift_y"][1:] = self._drift
+        bases["drift_x"][1:], bases["drift_y"][1:] = self._faults.drift
+        # Each robot's odometry errs by the full amounts, in directions of its own.
+        signs = np.random.default_rng([seed, 4]).choice([-1, 1], (2, len(bases)))
+        bases["distance_error"] = signs[0] * self._faults.odometry_distance
+        bases["yaw_error"] = signs[1] * self._faults.odometry_yaw
         for index, start in enumerate(starts):
             self.place(world, index, start)
 
     def place(self, world: int, index: int, pose: Sequence[float] | Array) -> None:
         """Put one robot at rest at `pose`. It scans at the next `step`, even one of no length."""
         base = self.bases[world, index]
-        base["x"], base["y"], base["yaw"] = pose
+        base["x"], base["y"], base["yaw"] = base["believed"] = pose
         base["v"] = base["w"] = base["next_scan"] = 0
         base["near_count"] = -1
 
@@ -111,6 +115,12 @@ def _drive(robot: Record, base: Record, command_v: float, command_w: float, dt: 
     v, w = respond(robot, base.v, base.w, command_v, command_w, dt)
     x, y, yaw = advance(base.x, base.y, base.yaw, (base.v + v) / 2, (base.w + w) / 2, dt)
     base.x, base.y, base.yaw = x + base.drift_x * dt, y + base.drift_y * dt, wrap(yaw)
+    believed, speed = base.believed, (base.v + v) / 2
+    turn = (base.w + w) / 2 + base.yaw_error * speed
+    x, y, yaw = advance(
+        believed[0], believed[1], believed[2], speed * (1 + base.distance_error), turn, dt
+    )
+    believed[0], believed[1], believed[2] = x + base.drift_x * dt, y + base.drift_y * dt, wrap(yaw)
     base.v, base.w = v, w
 
 
@@ -148,7 +158,8 @@ def _step(
                 scan(robot, lidar, bases, i, edges, bodies, near[w, i], beams, ranges[w, i])
                 base.scans += 1
                 base.scan_time = time
-                base.scan_pose[0], base.scan_pose[1], base.scan_pose[2] = base.x, base.y, base.yaw
+                for axis in range(3):
+                    base.scan_pose[axis] = base.believed[axis]
                 wait = lidar.period
                 if uniform(base) < lidar.gaps:
                     wait += uniform(base) * max(lidar.gap_length - wait, 0.0)

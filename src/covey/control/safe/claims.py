@@ -6,7 +6,7 @@ from covey.control.formation import LINK_TIMEOUT
 from covey.control.plane import clamp, norm, segment_distance
 from covey.control.safe.movers import is_confirmed
 from covey.control.safe.teammates import body_radius
-from covey.control.signals import HORIZON
+from covey.control.signals import HORIZON, IMMOBILE
 from covey.jit import Array, Record, Records, compiled, layout
 
 MAX_CLAIMS = 32
@@ -95,7 +95,7 @@ def gather_claims(settings: Record, state: Record, heard: Records, ages: Array) 
     for n in range(safe.teammates.count):
         sighting = safe.teammates.sightings[n]
         if not sighting.expected:
-            claim = _add(claims, spacing, -math.inf, False)
+            claim = _add(claims, spacing, IMMOBILE, False)
             for k in range(HORIZON + 1):
                 claim.xs[k], claim.ys[k] = sighting.x, sighting.y
 

@@ -15,6 +15,7 @@ from covey.control.safe.route import (
     locate,
     plan,
     point_along,
+    set_straight,
     sub_goal,
 )
 from covey.control.safe.search import SEARCH
@@ -28,8 +29,8 @@ from covey.control.safe.team import (
     leader_pace,
 )
 from covey.control.safe.teammates import TEAMMATES, sight_teammates
-from covey.control.safe.traffic import TRAFFIC, give_way, own_priority
-from covey.control.signals import HORIZON, Mode, Reason
+from covey.control.safe.traffic import TRAFFIC, give_way
+from covey.control.signals import HORIZON, IMMOBILE, Mode, Reason
 from covey.control.supervisor import laser_is_near
 from covey.jit import Array, Record, Records, compiled, layout
 
@@ -39,6 +40,7 @@ _CRAWL = 0.01
 _LAST_STEP = 0.4
 
 SAFE = layout(
+    navigating=bool,
     sight=SIGHT,
     teammates=TEAMMATES,
     movers=MOVERS,
@@ -97,7 +99,8 @@ def _plan_follower(settings: Record, state: Record, heard: Records, ages: Array)
     direct = min(length, norm(x - state.x, y - state.y) + 0.5)
     team.lag = max(length - 1.0 if team.filing else direct - lead, 0.0)
     speed = norm(state.target_velocity[0], state.target_velocity[1])
-    least = 0.12 * (length - lead > 0.1)
+    urgent = state.time < state.safe.traffic.urgent_until
+    least = 0.12 * (length - lead > 0.1 or urgent)
     state.pace = clamp(speed + 0.6 * (length - lead), least, settings.robot.max_speed)
     if team.moved or team.filing:
         state.reason = Reason.IN_FILE if team.filing else Reason.SLOT_MOVED
@@ -138,9 +141,23 @@ def _take_aim(settings: Record, state: Record, route: Record) -> None:
 
 
 @compiled
+def _follow_operator(state: Record) -> None:
+    """Announce the course that teleoperation implies, so that followers make way and keep up."""
+    safe, anchor = state.safe, state.anchor
+    anchor.ahead_x, anchor.ahead_y = rotate(FORESIGHT * state.v, 0.0, state.yaw)
+    set_straight(safe.route, state.x, state.y, state.x + anchor.ahead_x, state.y + anchor.ahead_y)
+    safe.traffic.yielding, safe.traffic.allowed = False, math.inf
+    safe.traffic.priority = 0.0 if state.teleop[0] else IMMOBILE
+    state.mode, state.pace = Mode.TELEOP, abs(state.v)
+
+
+@compiled
 def navigate(settings: Record, state: Record, heard: Records, ages: Array) -> None:
     """Set the mode, the aim and the pace."""
     safe, traffic, progress = state.safe, state.safe.traffic, state.safe.progress
+    if state.manual:
+        _follow_operator(state)
+        return
     gather_claims(settings, state, heard, ages)
     gather_lag(state, heard, ages)
     if state.index == 0:
@@ -180,6 +197,13 @@ def announce(state: Record, message: Record) -> None:
     for k in range(HORIZON):
         x, y = point_along(route, state.x, state.y, min((k + 1) * max(state.pace, 0.12), limit))
         message.course[k, 0], message.course[k, 1] = x - state.x, y - state.y
-    message.priority = safe.traffic.priority if route.count else own_priority(state)
-    message.lag, message.filing = safe.team.worst_lag, safe.team.filing
+    message.priority, message.lag = safe.traffic.priority, safe.team.worst_lag
+    message.filing = safe.team.filing
+    if not safe.navigating:
+        message.priority, message.lag = (
+            IMMOBILE,
+            message.holding * norm(message.error_x, message.error_y),
+        )
+        message.anchor.ahead_x *= state.index > 0
+        message.anchor.ahead_y *= state.index > 0
     message.holding = message.holding and (state.index == 0 or state.mode == Mode.FORMATION)

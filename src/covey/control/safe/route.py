@@ -16,6 +16,7 @@ from covey.control.safe.memory import (
     line_clearance,
 )
 from covey.control.safe.search import begin_search, expand, floor_cost, next_cell, step_back
+from covey.control.signals import IMMOBILE
 from covey.jit import Record, compiled, layout
 
 MAX_POINTS = 128
@@ -88,7 +89,7 @@ def locate(route: Record, x: float, y: float) -> float:
         if distance < best:
             best, route.at = distance, k
     length = route.beyond
-    for k in range(min(route.at + 1, route.count - 1), route.count):
+    for k in range(max(min(route.at + 1, route.count - 1), 0), route.count):
         length += norm(route.xs[k] - x, route.ys[k] - y)
         x, y = route.xs[k], route.ys[k]
     return float(length)
@@ -97,7 +98,7 @@ def locate(route: Record, x: float, y: float) -> float:
 @compiled
 def point_along(route: Record, x: float, y: float, distance: float) -> tuple[float, float]:
     """Return where a robot at (x, y) is after `distance` along a route, or at its end."""
-    for k in range(min(route.at + 1, route.count - 1), route.count):
+    for k in range(max(min(route.at + 1, route.count - 1), 0), route.count):
         step = norm(route.xs[k] - x, route.ys[k] - y)
         if step > distance:
             return x + (route.xs[k] - x) * distance / step, y + (route.ys[k] - y) * distance / step
@@ -141,7 +142,7 @@ def crowd_cost(state: Record, x: float, y: float) -> float:
         px, py = position_at(claim, distance / max(state.pace, 0.15) if claim.moving else 0.0)
         inside = claim.radius + 0.08 - norm(px - x, py - y)
         if inside > 0:
-            cost += (60 if claim.priority == -math.inf else 8) * inside
+            cost += (60 if claim.priority == IMMOBILE else 8) * inside
     return cost
 
 
@@ -173,6 +174,8 @@ def plan(settings: Record, state: Record, x: float, y: float, tolerance: float) 
     """Keep `state.safe.route` leading to (x, y), or to within `tolerance` if that is blocked."""
     safe, needed = state.safe, half_width(settings.robot)
     planner, search, memory, route = safe.planner, safe.search, safe.memory, safe.route
+    if route.count == 0:
+        set_straight(route, state.x, state.y, state.x, state.y)
     if not planner.searching:
         shut = state.fresh_scan and not planner.lost and not _is_clear(state, route, needed - 0.04)
         if state.time < planner.due and not shut:

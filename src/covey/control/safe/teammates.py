@@ -5,6 +5,7 @@ import math
 from covey.control.formation import LINK_TIMEOUT
 from covey.control.plane import norm, rotate
 from covey.control.safe.sight import mark_transient
+from covey.control.shapes import slot_offset
 from covey.jit import Array, Record, Records, compiled, layout
 
 MAX_SIGHTINGS = 48
@@ -45,7 +46,7 @@ def _is_expected(
         if ages[j] < LINK_TIMEOUT:
             there_x, there_y, doubt = reported_turret(robot, heard[j], ages[j])
         elif j != state.index and anchor.age < LINK_TIMEOUT:
-            dx, dy = rotate(settings.offsets[j, 0], settings.offsets[j, 1], anchor.heading)
+            dx, dy = slot_offset(settings, anchor, j, anchor.heading)
             there_x, there_y, doubt = anchor.x + dx, anchor.y + dy, 0.3
         else:
             continue

@@ -47,7 +47,7 @@ def _in_convoy(state: Record, claim: Record, dx: float, dy: float) -> bool:
     if claim.mover or length < 0.1 or ux * dx + uy * dy <= 0.4 * length * norm(dx, dy):
         return False
     lead = ((state.x - claim.xs[0]) * ux + (state.y - claim.ys[0]) * uy) / length
-    return bool(lead > 0.2 and state.safe.progress.stalled < 2.0)
+    return bool(lead > 0.2 and state.safe.progress.stalled < 2.0) or (lead < -0.5 and claim.moving)
 
 
 @compiled

@@ -1,0 +1,43 @@
+"""Named formation shapes. Offsets are from the leader, with x forward and y to the left."""
+
+import math
+
+import numpy as np
+
+from covey.control.plane import rotate
+from covey.jit import Array, Record, compiled
+
+DEFAULT_SPACING = 1.25
+# A shape travels in messages as its place in this list. The first is the scenario's own.
+SHAPES = ("scenario", "square", "line", "column", "wedge", "circle")
+_SQUARE, _LINE, _COLUMN, _WEDGE = range(1, 5)
+
+
+@compiled
+def _unit_offset(shape: int, count: int, k: int) -> tuple[float, float]:
+    if shape == _SQUARE:
+        rank, file = divmod(k, math.ceil(math.sqrt(count)))
+        return float(-rank), float(-file)
+    if shape == _LINE:
+        return 0.0, float(-k)
+    if shape == _COLUMN:
+        return float(-k), 0.0
+    if shape == _WEDGE:
+        x = -((k + 1) // 2) * math.sqrt(0.5)
+        return x, x if k % 2 else -x
+    radius, angle = 0.5 / math.sin(math.pi / max(count, 2)), -k * math.tau / count
+    return radius * (math.cos(angle) - 1), radius * math.sin(angle)
+
+
+def shape_offsets(shape: str, count: int, spacing: float) -> Array:
+    """Return (count, 2) offsets in which neighbours are `spacing` apart."""
+    return spacing * np.array([_unit_offset(SHAPES.index(shape), count, k) for k in range(count)])
+
+
+@compiled
+def slot_offset(settings: Record, anchor: Record, k: int, heading: float) -> tuple[float, float]:
+    """Return robot k's offset in the shape that the leader has ordered, turned by `heading`."""
+    if anchor.shape == 0:
+        return rotate(settings.offsets[k, 0], settings.offsets[k, 1], heading)
+    x, y = _unit_offset(int(anchor.shape), settings.robots, k)
+    return rotate(anchor.spacing * x, anchor.spacing * y, heading)
