@@ -10,7 +10,7 @@ SHARED = {
     "launch": "*.launch.py",
     "models": "*.*",
 }
-ROS_MESSAGES = ("sensor", "geometry", "nav")
+ROS_MESSAGES = ("sensor", "geometry", "nav", "visualization", "diagnostic")
 
 setup(
     name="covey",
@@ -29,6 +29,7 @@ setup(
     entry_points={"console_scripts": ["covey = covey.cli:main"]},
     install_requires=[
         "jinja2>=3.0",
+        "mcap>=1.3",
         "numba>=0.58",
         "numpy>=1.22",
         "pillow>=10.1",
@@ -36,6 +37,7 @@ setup(
         "pycollada>=0.8",
         "pydantic>=2.5",
         "rich>=13",
+        "rosbags>=0.10",
         "ruamel.yaml>=0.17",
         "shapely>=2.0",
         "trimesh>=4.6",

@@ -1,12 +1,8 @@
 """The real nodes against the built-in simulator: ros2 launch covey sim.launch.py scenario:=demo."""
 
-from pathlib import Path
+from launch import Action, LaunchDescription
 
-from launch import LaunchContext, LaunchDescription
-from launch.action import Action
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
-
-from covey.deploy.actions import node_actions
+from covey.deploy.actions import Given, description, node_actions
 from covey.deploy.nodes import simulation_nodes
 from covey.output import claim_folder
 from covey.scenario.fleet import load_scenario
@@ -23,20 +19,15 @@ ARGUMENTS = {
 }
 
 
-def _nodes(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
-    scenario, stack, seed = load_scenario(given["scenario"]), given["stack"], int(given["seed"])
-    policy, out = (Path(given[name]) if given[name] else None for name in ("policy", "out"))
+def _nodes(given: Given) -> list[Action]:
+    scenario, policy = load_scenario(given["scenario"]), given.path("policy")
+    stack, seed, speed = given["stack"], int(given["seed"]), float(given["speed"])
     # Refuses bad input before anything starts, and compiles once for all the nodes.
     Mission(scenario, load_policy(policy), stack, seed).step()
-    out = claim_folder(out, scenario.path.stem)
-    return node_actions(simulation_nodes(scenario, stack, policy, seed, float(given["speed"]), out))
+    out = claim_folder(given.path("out"), scenario.path.stem)
+    return node_actions(simulation_nodes(scenario, stack, policy, seed, speed, out))
 
 
 def generate_launch_description() -> LaunchDescription:
     """Declare the arguments, then start the nodes."""
-    declared = [
-        DeclareLaunchArgument(name, default_value=default, description=text)
-        for name, (default, text) in ARGUMENTS.items()
-    ]
-    return LaunchDescription([*declared, OpaqueFunction(function=_nodes)])
+    return description(ARGUMENTS, _nodes)

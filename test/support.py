@@ -23,10 +23,11 @@ IDEAL_LIDAR = {"noise": 0, "dropout": 0}
 
 
 def content(starts=SQUARE, goal=(3, 0), obstacles=(), **keys):
+    if len(obstacles):
+        keys["world"] = {"obstacles": list(obstacles)} | keys.get("world", {})
     return {
         "robots": [{"name": f"tb3_{k}", "start": list(s)} for k, s in enumerate(starts)],
         "mission": {"waypoints": [list(goal)]} | keys.pop("mission", {}),
-        "world": {"obstacles": list(obstacles)} | keys.pop("world", {}),
     } | keys
 
 

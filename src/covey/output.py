@@ -1,6 +1,5 @@
 """Writing results so that nothing earlier is lost, and a kill never leaves half a file."""
 
-import itertools
 import os
 import time
 from pathlib import Path
@@ -18,29 +17,43 @@ _RESULTS = (
 )
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Replace `path` with `content` in one step."""
+def write_whole(path: Path, content: str | bytes, durable: bool = False) -> None:
+    """Replace `path` with `content` in one step, which if `durable` survives a power cut."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
+def ros_home() -> Path:
+    """Return the folder for what covey keeps between runs."""
+    return Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "covey"
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """Make and return a folder in `parent`, named after `name` and the time."""
+    stem, count = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}", 1
+    parent.mkdir(parents=True, exist_ok=True)
+    while True:
+        folder = parent / (stem if count == 1 else f"{stem}-{count}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            count += 1
+        else:
+            return folder
+
+
 def claim_folder(folder: Path | None, name: str, force: bool = False) -> Path:
     """Return a folder with no results in it: `folder`, or else a new one in `runs/`."""
     if folder is None:
-        stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-        Path("runs").mkdir(exist_ok=True)
-        for count in itertools.count(1):
-            folder = Path("runs", stem if count == 1 else f"{stem}-{count}")
-            try:
-                folder.mkdir()
-            except FileExistsError:
-                continue
-            return folder
-    assert folder is not None
+        return new_folder(Path("runs"), name)
     folder.mkdir(parents=True, exist_ok=True)
     for result in _RESULTS:
         if (folder / result).exists() and not force:

@@ -3,16 +3,25 @@ import os
 import time
 
 import pytest
+from lab import Lab
 
 _turns = itertools.count()
 
 
 @pytest.fixture(autouse=True)
-def domain(monkeypatch):
+def domain(monkeypatch, tmp_path):
     """Keep each test's nodes apart from those of other tests and of other workers."""
     pytest.importorskip("rclpy")
+    monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
     worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
     monkeypatch.setenv("ROS_DOMAIN_ID", str(20 + 5 * (worker % 16) + next(_turns) % 5))
+
+
+@pytest.fixture
+def lab(domain, tmp_path):
+    made = Lab(tmp_path)
+    yield made
+    made.close()
 
 
 class Probe:

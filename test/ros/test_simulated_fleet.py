@@ -36,7 +36,11 @@ def test_the_same_mission_arrives_in_process_and_over_ros(tmp_path):
 
 def test_simulated_nodes_are_confined_to_this_machine():
     nodes = simulation_nodes(load_scenario("demo"), "paper", None, 0, 1.0, Path("out"))
-    assert [node.executable for node in nodes] == ["sim", *["controller", "watchdog"] * 4]
+    assert [node.executable for node in nodes] == [
+        "sim",
+        "monitor",
+        *["watchdog", "controller"] * 4,
+    ]
     assert {node.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] for node in nodes} == {"LOCALHOST"}
 
 
@@ -54,5 +58,5 @@ def test_an_interrupted_run_is_saved_and_leaves_no_process(tmp_path, probe):
             run.send_signal(signal.SIGINT)
     assert run.returncode == 1
     assert json.loads((tmp_path / "result.json").read_text())["outcome"] == "stopped"
-    assert len(children) == 3
+    assert len(children) == 4
     assert not any(Path("/proc", pid).exists() for pid in children)

@@ -16,7 +16,7 @@ def test_the_wheels_end_at_zero(probe, fault):
     wheels = probe.collect(Twist, "/bot/cmd_vel")
     publisher = probe.node.create_publisher(Twist, "/bot/cmd_request", 1)
     timer = probe.node.create_timer(0.05, lambda: publisher.publish(request[0]))
-    watchdog = start(NodeSpec("watchdog", "bot", {}))
+    watchdog = start(NodeSpec("watchdog", "bot", {"cmd_vel": "auto"}))
     try:
         probe.until(lambda: wheels[-1:] == request)
         if fault == "silence":

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from support import scenario
 
+from covey.control.shapes import shape_offsets
 from covey.errors import InputError
 from covey.scenario.fleet import load_scenario
 from covey.scenario.generators import generate
 from covey.scenario.scenery import obstacle_body
-from covey.control.shapes import shape_offsets
 from covey.sim.stage import Stage
 
 CLEAN = """\

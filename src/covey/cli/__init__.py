@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from covey.cli import check, evaluate, report, run, train
+from covey.cli import check, evaluate, orders, replay, report, run, train, up, watch
 from covey.errors import InputError
 
 app = typer.Typer(
@@ -16,8 +16,13 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("eval")(evaluate.evaluate)
 app.command("train")(train.train)
+app.command("up")(up.up)
+app.command("start")(orders.start)
+app.command("stop")(orders.stop)
+app.command("watch")(watch.watch)
 app.command("check")(check.check)
 app.command("report")(report.report)
+app.command("replay")(replay.replay)
 
 
 def main() -> None:

@@ -1,18 +1,30 @@
 """`covey check`."""
 
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
 from covey.cli import options
+
+if TYPE_CHECKING:
+    from covey.scenario.fleet import Scenario
 
 
 def check(
-    scenario: options.ScenarioName, policy: options.PolicyPath = None, seed: options.Seed = 0
+    scenario: options.ScenarioName,
+    live: Annotated[bool, typer.Option("--live", help="Check the robots, not the world.")] = False,
+    policy: options.PolicyPath = None,
+    seed: options.Seed = 0,
 ) -> None:
-    """Validate a scenario, its world, its gains and the policy."""
+    """Validate a scenario, its world, its gains and the policy; or with --live, the robots."""
     from covey.scenario.fleet import load_scenario
     from covey.scenario.policy_file import load_policy
     from covey.sim.stage import Stage
 
     loaded = load_scenario(scenario)
     widths = " x ".join(str(len(bias)) for bias in load_policy(policy).biases[:-1])
+    if live:
+        raise typer.Exit(_check_live(loaded))
     scenery = Stage(loaded, seed).scenery
     print(f"fleet: {len(loaded.names)} x {loaded.file.model}, led by {loaded.names[0]}")
     print(f"world: {len(scenery.bodies)} bodies, {sum(len(b.edges) for b in scenery.bodies)} edges")
@@ -30,3 +42,19 @@ def check(
             f"(57): error <= {design.error_bounds(1).max():.3g} x the disturbance's rate of change"
         )
     print(f"{loaded.path}: ok")
+
+
+def _check_live(scenario: "Scenario") -> bool:
+    """Print a line for each robot and fault. Return whether any is an error."""
+    from covey.deploy.processes import require_ros
+
+    require_ros()
+    from covey.ros.operator import Operator
+    from covey.ros.process import running
+    from covey.ros.survey import survey
+
+    with running(Operator, []) as node:
+        findings = survey(node, scenario)
+    for finding in findings:
+        print(f"{finding.robot}: {finding.level}: {finding.text}")
+    return any(finding.level == "error" for finding in findings)

@@ -31,7 +31,7 @@ def _unit_offset(shape: int, count: int, k: int) -> tuple[float, float]:
 
 def shape_offsets(shape: str, count: int, spacing: float) -> Array:
     """Return (count, 2) offsets in which neighbours are `spacing` apart."""
-    return spacing * np.array([_unit_offset(SHAPES.index(shape), count, k) for k in range(count)])
+    return np.array([_unit_offset(SHAPES.index(shape), count, k) for k in range(count)]) * spacing
 
 
 @compiled

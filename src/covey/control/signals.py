@@ -118,6 +118,7 @@ TRACE = layout(
     time=float,
     mode=float,
     reason=float,
+    command=(float, 2),
     slot=(float, 2),
     error=float,  # from the slot, as the robot believes
     disturbance=(float, 2),

@@ -17,7 +17,7 @@ from covey.control.supervisor import supervise
 from covey.jit import Array, Record, Records, compiled, records
 
 # A robot stops when its newest scan or pose is this old.
-SCAN_TIMEOUT = 0.7
+SCAN_TIMEOUT = 0.6
 POSE_TIMEOUT = 0.3
 
 
@@ -47,6 +47,7 @@ def guard(params: Params, state: Records, sensed: Sensed, command: Array, trace:
     _hold(params.settings, state, command)
     if params.safe:
         _filter(params.settings, state, sensed.heard, sensed.ages, command, trace)
+    trace["command"] = command
     return command
 
 
@@ -182,7 +183,7 @@ def _drive(
 
 @compiled
 def _hold(all_settings: Records, states: Records, commands: Array) -> None:
-    """Stop robots that are held or cannot see, and keep commands finite and in range: the base does not."""
+    """Stop robots that may not move. Keep commands finite and in range, as the base does not."""
     for row in range(len(states)):
         state = states[row]
         v, w = within_limits(all_settings[0].robot, commands[row, 0], commands[row, 1])

@@ -1,12 +1,40 @@
 """Turns a list of nodes into `ros2 launch` actions. Only launch files import this."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from launch.actions import Shutdown
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from covey.deploy.nodes import NodeSpec
+from covey.errors import InputError
+
+
+class Given(dict[str, str]):
+    """The values of a launch file's arguments."""
+
+    def path(self, name: str) -> Path | None:
+        """Return an argument as a path, if it is not empty."""
+        return Path(self[name]) if self[name] else None
+
+    def flag(self, name: str) -> bool:
+        """Return an argument that is true or false."""
+        if self[name].lower() not in ("true", "false"):
+            raise InputError(f"{name}: should be true or false, not {self[name]!r}")
+        return self[name].lower() == "true"
+
+
+def description(arguments: dict[str, tuple[str | None, str]], build: Callable[[Given], Any]) -> Any:
+    """Declare `arguments`, each with its default and help, then start what `build` returns."""
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=text)
+        for name, (default, text) in arguments.items()
+    ]
+    start = OpaqueFunction(function=lambda context: build(Given(context.launch_configurations)))
+    return LaunchDescription([*declared, start])
 
 
 def node_actions(nodes: list[NodeSpec]) -> list[Any]:
@@ -21,6 +49,8 @@ def node_actions(nodes: list[NodeSpec]) -> list[Any]:
             ],
             additional_env=node.environment,
             output="screen",
+            respawn=node.respawn,
+            respawn_delay=1.0,
             on_exit=Shutdown() if node.decisive else None,
         )
         for node in nodes

@@ -1,12 +1,17 @@
 """The nodes that make up a fleet. Launch files and the `covey` command start the same lists."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from covey.errors import InputError
 from covey.scenario.fleet import Scenario
+from covey.scenario.yaml_file import suggest
 
 Value = str | int | float | bool
+
+# A controller uses no BLAS, whose idle threads would only take memory.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class NodeSpec:
     parameters: dict[str, Value]
     environment: dict[str, str] = field(default_factory=dict)
     decisive: bool = False
+    respawn: bool = False
 
 
 def confinement() -> dict[str, str]:
@@ -33,16 +39,50 @@ def confinement() -> dict[str, str]:
     return variables
 
 
+def _absolute(path: Path | None) -> str:
+    return str(path.resolve()) if path else ""
+
+
+def robot_nodes(
+    scenario: Scenario,
+    robot: str,
+    stack: str,
+    policy: Path | None,
+    autostart: bool,
+    cmd_vel: str,
+    record: Path | None,
+) -> list[NodeSpec]:
+    """Return the watchdog and the controller of `robot`, or with no name of every robot."""
+    if robot and robot not in scenario.names:
+        hint = suggest(robot, [*scenario.names])
+        raise InputError(f"{scenario.path}: robots: none is named {robot!r}; {hint}")
+    control: dict[str, Value] = {
+        "scenario": _absolute(scenario.path),
+        "stack": stack,
+        "policy": _absolute(policy),
+        "autostart": autostart,
+        "record": _absolute(record),
+    }
+    nodes = []
+    for name in [robot] if robot else scenario.names:
+        nodes.append(NodeSpec("watchdog", name, {"cmd_vel": cmd_vel}, respawn=True))
+        nodes.append(NodeSpec("controller", name, control, _ONE_THREAD, respawn=True))
+    return nodes
+
+
+def monitor_node(scenario: Scenario, scans: bool = True) -> NodeSpec:
+    """Return the monitor."""
+    return NodeSpec("monitor", "covey", {"scenario": _absolute(scenario.path), "scans": scans})
+
+
 def simulation_nodes(
     scenario: Scenario, stack: str, policy: Path | None, seed: int, speed: float, out: Path
 ) -> list[NodeSpec]:
-    """Return the built-in simulator, and a controller and a watchdog for each robot."""
-    common: dict[str, Value] = {"scenario": str(scenario.path.resolve()), "stack": stack}
-    run: dict[str, Value] = {"seed": seed, "speed": speed, "out": str(out.resolve())}
-    control: dict[str, Value] = {"policy": str(policy.resolve()) if policy else "", "relayed": True}
-    clock: dict[str, Value] = {"use_sim_time": True}
-    nodes = [NodeSpec("sim", "covey", common | run, confinement(), decisive=True)]
-    for name in scenario.names:
-        nodes.append(NodeSpec("controller", name, common | control | clock, confinement()))
-        nodes.append(NodeSpec("watchdog", name, clock, confinement()))
-    return nodes
+    """Return the built-in simulator, each robot's nodes and the monitor, all confined."""
+    run: dict[str, Value] = {"scenario": _absolute(scenario.path), "stack": stack, "seed": seed}
+    run |= {"speed": speed, "out": _absolute(out)}
+    nodes = [NodeSpec("sim", "covey", run, decisive=True), monitor_node(scenario)]
+    for node in robot_nodes(scenario, "", stack, policy, True, "twist", None):
+        parameters = node.parameters | {"use_sim_time": True, "relayed": True}
+        nodes.append(replace(node, parameters=parameters, respawn=False))
+    return [replace(node, environment=node.environment | confinement()) for node in nodes]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _PR_SET_PDEATHSIG = 1
 _GRACE = 20.0
+_BAD_INPUT = 2
 
 
 def require_ros() -> None:
@@ -64,6 +65,7 @@ def stop(processes: "list[subprocess.Popen[str]]") -> None:
     """Ask processes to end, and kill those that do not."""
     for process in processes:
         process.terminate()
+        process.send_signal(signal.SIGCONT)
     deadline = time.monotonic() + _GRACE
     for process in processes:
         try:
@@ -73,12 +75,13 @@ def stop(processes: "list[subprocess.Popen[str]]") -> None:
             process.wait()
 
 
-def run_nodes(nodes: "list[NodeSpec]", progress: Callable[[float], None]) -> None:
+def run_nodes(nodes: "list[NodeSpec]", progress: Callable[[float], object] = float) -> None:
     """Run `nodes` until a decisive one ends, or until SIGINT or SIGTERM."""
     interrupted = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM)
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     handlers = [signal.signal(number, lambda *_: interrupted.set()) for number in signals]
     processes: list[subprocess.Popen[str]] = []
+    respawned = [0.0] * len(nodes)
     try:
         for node in nodes:
             processes.append(start(node, subprocess.PIPE if node.decisive else None))
@@ -88,12 +91,18 @@ def run_nodes(nodes: "list[NodeSpec]", progress: Callable[[float], None]) -> Non
                     target=_relay, args=(process.stdout, progress), daemon=True
                 ).start()
         while not interrupted.wait(0.1):
-            for node, process in zip(nodes, processes, strict=True):
-                status = process.poll()
-                # A node that is killed leaves its robot standing, as it would on hardware.
-                if status is not None and (status > 0 or (status and node.decisive)):
-                    raise InputError(f"/{node.namespace}/{node.executable} exited with {status}")
-                if status is not None and node.decisive:
+            for k, node in enumerate(nodes):
+                status, name = processes[k].poll(), f"/{node.namespace}/{node.executable}"
+                if status is None:
+                    continue
+                if node.respawn and status != _BAD_INPUT:
+                    if time.monotonic() > respawned[k] + 2:
+                        print(f"covey: {name} exited with {status}; restarting", file=sys.stderr)
+                        processes[k], respawned[k] = start(node), time.monotonic()
+                # A simulated robot whose node is killed stands still, as a real one would.
+                elif status > 0 or (status and node.decisive):
+                    raise InputError(f"{name} exited with {status}")
+                elif node.decisive:
                     return
     finally:
         stop(processes)
@@ -101,7 +110,7 @@ def run_nodes(nodes: "list[NodeSpec]", progress: Callable[[float], None]) -> Non
             signal.signal(number, handler)
 
 
-def _relay(lines: IO[str], progress: Callable[[float], None]) -> None:
+def _relay(lines: IO[str], progress: Callable[[float], object]) -> None:
     with lines:
         for line in lines:
             if found := re.fullmatch(r"simulated (\d+) s\n", line):

@@ -18,6 +18,7 @@ from covey.scenario.fleet import Scenario
 from covey.scenario.scenery import Body
 
 VERSION = 1
+SLOT_TOLERANCE = 0.3
 
 # One robot at one time. These are the columns of `trajectory.csv` after `t` and `robot`.
 SAMPLE = layout(

@@ -18,9 +18,9 @@ def pack(signal: Records) -> Any:
 
 
 def unpack(message: Any, into: Records) -> bool:
-    """Copy a packed record into an array of one, unless it has another size or holds NaN."""
+    """Copy a packed record into an array of one, unless it has another size or wild values."""
     values, target = np.frombuffer(message.data), as_floats(into)[0]
-    if values.shape != target.shape or np.isnan(values).any():
+    if values.shape != target.shape or not (abs(values) < 1e10).all():
         return False
     target[:] = values
     return True

@@ -3,10 +3,12 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import rclpy
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -20,45 +22,66 @@ class CoveyNode(Node):  # type: ignore[misc]
     """A node that can end its process, and gets the last word when it does."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(name)
+        super().__init__(name, start_parameter_services=False)
         self.finished = threading.Event()
+        self.simulated = bool(self.get_parameter("use_sim_time").value)
+        # A Pi's wall clock jumps when it is set, so a real robot's timers and ages avoid it.
+        self._timing = (
+            self.get_clock() if self.simulated else Clock(clock_type=ClockType.STEADY_TIME)
+        )
+        self.runner = SingleThreadedExecutor()
+        self.runner.add_node(self)
 
     def setting(self, name: str, default: _Value) -> _Value:
         """Declare a ROS parameter and return its value."""
         return type(default)(self.declare_parameter(name, default).value)
 
     def now(self) -> float:
-        """Return seconds on the node's clock, which is simulated under `use_sim_time`."""
-        return float(self.get_clock().now().nanoseconds * 1e-9)
+        """Return seconds on a steady clock, or the simulator's under `use_sim_time`."""
+        return float(self._timing.now().nanoseconds * 1e-9)
 
-    def work(self, executor: Any) -> None:
+    def every(self, seconds: float, callback: Callable[[], None]) -> Any:
+        """Call `callback` periodically, by the clock of `now`."""
+        return self.create_timer(seconds, callback, clock=self._timing)
+
+    def work(self) -> None:
         """Do one round of work, in well under a second."""
-        executor.spin_once(timeout_sec=0.1)
+        self.runner.spin_once(timeout_sec=0.1)
 
     def close(self) -> None:
         """Run once before the process ends, for whatever reason, while ROS still works."""
 
 
-def serve(make_node: Callable[[], CoveyNode]) -> None:
-    """Run a node until it finishes, or until SIGINT or SIGTERM. Bad input exits with 2."""
+_Node = TypeVar("_Node", bound=CoveyNode)
+
+
+@contextmanager
+def running(make_node: Callable[[], _Node], arguments: list[str] | None = None) -> Iterator[_Node]:
+    """Give a node, whose `finished` is set by SIGINT, SIGTERM or SIGHUP, and close it after."""
     interrupted = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: interrupted.set())
     # Under rclpy's own handlers, a zero velocity published at shutdown is lost.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make_node()
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
+        node.finished = interrupted
         try:
-            while not (interrupted.is_set() or node.finished.is_set()):
-                node.work(executor)
+            yield node
         finally:
             node.close()
-            executor.shutdown()
+            node.runner.shutdown()
             node.destroy_node()
+    finally:
+        rclpy.shutdown()
+
+
+def serve(make_node: Callable[[], CoveyNode]) -> None:
+    """Run a node until it finishes. Bad input exits with 2."""
+    try:
+        with running(make_node) as node:
+            while not node.finished.is_set():
+                node.work()
     except InputError as error:
         print(f"covey: {error}", file=sys.stderr)
         sys.exit(2)
-    finally:
-        rclpy.shutdown()

@@ -17,11 +17,11 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64MultiArray
 
-from covey.control.frame import compose, invert
 from covey.control.signals import MESSAGE, TRACE
 from covey.deploy.nodes import confinement
 from covey.errors import InputError
 from covey.jit import records
+from covey.onboard.frame import compose, invert
 from covey.output import claim_folder
 from covey.report.page import write_report
 from covey.ros.messages import pack, set_pose, unpack
@@ -76,10 +76,10 @@ class Sim(CoveyNode):
             self._stage.radio.send(self._steps * self._stage.simulator.dt, self._messages, sender)
             self._relay()
 
-    def work(self, executor: Any) -> None:
+    def work(self) -> None:
         """Wait for the fleet to join, then run one step."""
         if not self._joined:
-            executor.spin_once(timeout_sec=0.1)
+            self.runner.spin_once(timeout_sec=0.1)
             self._joined = self._fleet_is_there()
             return
         stage, dt = self._stage, self._stage.simulator.dt
@@ -88,7 +88,7 @@ class Sim(CoveyNode):
         self._publish_sensors(stamp)
         self._commanded[:] = False
         self._clock_out.publish(Clock(clock=stamp))
-        self._await_answers(executor, stamp.sec + stamp.nanosec * 1e-9 - dt / 2)
+        self._await_answers(stamp.sec + stamp.nanosec * 1e-9 - dt / 2)
         self._relay()
         stage.referee.watch(stage.bases, self._traces)
         if stage.referee.outcome:
@@ -115,7 +115,7 @@ class Sim(CoveyNode):
             raise InputError(f"no controller and watchdog appeared for {', '.join(missing)}")
         return not missing
 
-    def _await_answers(self, executor: Any, after: float) -> None:
+    def _await_answers(self, after: float) -> None:
         began = time.monotonic()
         self._due = max(self._due + self._stage.simulator.dt / self._speed, began)
         while True:
@@ -125,7 +125,7 @@ class Sim(CoveyNode):
                 self._alive &= answered
             if now >= self._due and answered[self._alive].all():
                 return
-            executor.spin_once(timeout_sec=self._due - now if now < self._due else 0.05)
+            self.runner.spin_once(timeout_sec=self._due - now if now < self._due else 0.05)
 
     def _publish_sensors(self, stamp: Any) -> None:
         lidar = self._scenario.file.lidar

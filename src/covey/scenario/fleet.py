@@ -69,6 +69,11 @@ class Scenario:
         """How often a robot sends its state."""
         return max(round(self.file.control.rate / self.file.radio.rate), 1)
 
+    def pose_topic(self, name: str) -> str:
+        """Return the full name of a robot's outside source of poses, or nothing."""
+        topic = (self.file.pose_topic or "").replace("{name}", name)
+        return f"/{name}/{topic}" if topic and not topic.startswith("/") else topic
+
     def params(self, actor: Actor, stack: str) -> Params:
         """Return what the controllers are told."""
         if stack not in STACKS:

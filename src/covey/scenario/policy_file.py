@@ -1,7 +1,6 @@
 """The policy file: an `.npz` without pickle that says what its network expects."""
 
 import io
-import json
 import zipfile
 import zlib
 from pathlib import Path
@@ -17,7 +16,7 @@ from covey.errors import InputError
 from covey.jit import Array
 from covey.output import write_whole
 from covey.scenario.schema import VERSION, Version
-from covey.scenario.yaml_file import Positive, Section, validate
+from covey.scenario.yaml_file import Positive, Section, validate_json
 
 MAX_BYTES = 256_000_000
 
@@ -59,10 +58,7 @@ def load_policy(path: Path | None = None) -> Policy:
     """Read a policy, by default the shipped one. One made for another observation is refused."""
     path = path or default_policy()
     arrays = _read(path)
-    try:
-        header = validate(json.loads(str(arrays["header"])), _Header, f"{path}: header")
-    except (KeyError, ValueError) as error:
-        raise InputError(f"{path}: header: missing or not JSON; not a covey policy") from error
+    header = validate_json(str(arrays.get("header", "")), _Header, f"{path}: header")
     if header.observation != LAYOUT:
         raise InputError(
             f"{path}: header: observation: its {len(header.observation)} inputs are not covey's "

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -68,6 +69,15 @@ def place(points: Array, x: float, y: float, yaw: float) -> Array:
     cos, sin = math.cos(yaw), math.sin(yaw)
     placed: Array = points @ np.array([[cos, sin], [-sin, cos]]) + (x, y)
     return placed
+
+
+def scan_points(scan: Any, lidar_offset: float, x: float, y: float, yaw: float) -> Array:
+    """Return the points (n, 2) of a `LaserScan` that a robot at (x, y, yaw) took."""
+    ranges = np.asarray(scan.ranges)
+    kept = np.flatnonzero((ranges > 0.1) & (ranges < 3.5))
+    angles = scan.angle_min + kept * scan.angle_increment
+    along, across = ranges[kept] * np.cos(angles) + lidar_offset, ranges[kept] * np.sin(angles)
+    return place(np.column_stack([along, across]), x, y, yaw)
 
 
 def box_edges(x: float, y: float, length: float, width: float, yaw: float) -> Array:

@@ -1,6 +1,7 @@
 """Reading a user's YAML file into a typed model, with errors that name the key."""
 
 import difflib
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -88,6 +89,14 @@ def validate(content: Any, model: type[_Model], source: str) -> _Model:
         return model.model_validate(content)
     except ValidationError as error:
         raise InputError(f"{source}: {_describe(error.errors()[0])}") from error
+
+
+def validate_json(text: str, model: type[_Model], source: str) -> _Model:
+    """Check the JSON `text`, which came from `source`, against `model`."""
+    try:
+        return validate(json.loads(text), model, source)
+    except ValueError as error:
+        raise InputError(f"{source}: missing or not JSON") from error
 
 
 def _describe(error: ErrorDetails) -> str:

@@ -8,11 +8,10 @@ import numpy as np
 from covey.control.plane import norm, rotate
 from covey.control.signals import Mode, Reason
 from covey.jit import Array, Record, Records, compiled, records
-from covey.report.recording import SAMPLE, Recording
+from covey.report.recording import SAMPLE, SLOT_TOLERANCE, Recording
 from covey.scenario.fleet import Scenario
 from covey.scenario.scenery import Body
 
-SLOT_TOLERANCE = 0.3
 # Arrival is called this far inside its limits, so that it holds in the rounded trajectory too.
 _ROUNDING = 5e-4
 _STANDING = 1e-3

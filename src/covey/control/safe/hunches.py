@@ -16,7 +16,7 @@ _EDGE = 8
 
 @compiled
 def _inside(u: float, v: float) -> bool:
-    return _EDGE <= min(u, v) and max(u, v) < SIZE - _EDGE
+    return min(u, v) >= _EDGE and max(u, v) < SIZE - _EDGE
 
 
 @compiled

@@ -26,6 +26,7 @@ for (const body of scene.bodies) {
   body.path = new Path2D();
   body.edges.forEach(([ax, ay, bx, by, radius], k) => {
     const before = body.edges[k - 1];
+    if (radius) body.path.moveTo(ax + radius, ay);
     if (radius) return body.path.arc(ax, ay, radius, 0, 2 * Math.PI);
     if (!before || before[2] !== ax || before[3] !== ay) body.path.moveTo(ax, ay);
     body.path.lineTo(bx, by);

@@ -1,0 +1,1 @@
+"""What a real robot needs around the tick: its frame, its interlock and its logbook. No ROS."""

@@ -1,0 +1,80 @@
+"""Each robot in its own network namespace, joined by a bridge that loses packets."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import pytest
+from lab import until
+from support import SQUARE
+
+COURSE = [{"circle": [1.4, 0.1, 0.2]}, {"box": [2.1, -1.35, 0.4, 0.4, 0.4]}]
+
+
+def ip(*words):
+    subprocess.run(["ip", *words], check=True)
+
+
+@pytest.fixture
+def hosts():
+    """Five hosts on a bridge in a sixth namespace; nothing reaches the machine's own network."""
+    if not os.environ.get("CI") and (
+        os.geteuid() or not (shutil.which("ip") and shutil.which("nft"))
+    ):
+        pytest.skip("needs root, iproute2 and nftables")
+    switch, *names = (f"covey-{os.getpid()}-{k}" for k in range(6))
+    try:
+        for name in (switch, *names):
+            ip("netns", "add", name)
+        ip("-n", switch, "link", "add", "br0", "up", "type", "bridge", "mcast_snooping", "0")
+        for k, name in enumerate(names):
+            ip("-n", switch, "link", "add", f"p{k}", "type", "veth", "peer", "eth0", "netns", name)
+            ip("-n", switch, "link", "set", f"p{k}", "master", "br0", "up")
+            ip("-n", name, "address", "add", f"10.77.0.{k + 1}/24", "dev", "eth0")
+            for device in ("lo", "eth0"):
+                ip("-n", name, "link", "set", device, "up")
+            ip("-n", name, "route", "add", "224.0.0.0/4", "dev", "eth0")
+        yield names
+    finally:
+        for name in (switch, *names):
+            subprocess.run(["ip", "netns", "delete", name], check=False)
+
+
+def inside(host):
+    # Without shared memory, which would bypass the network.
+    variables = ("ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "FASTDDS_BUILTIN_TRANSPORTS=UDPv4")
+    return ("ip", "netns", "exec", host, "env", *variables)
+
+
+def drop(host, percent):
+    """Lose that share of what a host receives from the others."""
+    address = f"10.77.0.{host.rpartition('-')[2]}"
+    chance = f"numgen random mod 100 < {percent}" * (percent < 100)
+    rule = f'iifname "eth0" ip saddr != {address} {chance} drop'
+    chain = f"chain input {{ type filter hook input priority 0; {rule}; }}"
+    rules = f"flush ruleset; table ip radio {{ {chain}; }}"
+    subprocess.run(["ip", "netns", "exec", host, "nft", rules], check=True)
+
+
+def test_the_fleet_arrives_through_loss_and_a_partition(hosts, lab):
+    *robots, laptop = hosts
+    board = lab.set_up(SQUARE, (4.4, 0), COURSE)
+    for host, name in zip(robots, lab.names, strict=True):
+        lab.bases("stamped", [name], inside(host))
+        lab.up("--robot", name, prefix=inside(host))
+    lab.start(inside(laptop))
+    for host in hosts:
+        drop(host, 30)
+    until(lambda: board["x"][0] > 0.8, 120)
+    for host in robots:
+        drop(host, 100)
+    time.sleep(5)
+    assert not board["v"][1:].any(), "followers stop when the leader is lost"
+    for host in robots:
+        drop(host, 30)
+    lab.wait_until_driving(slice(1, None))
+    assert lab.covey("stop", prefix=inside(laptop)).returncode == 0
+    assert lab.stands_still(1)
+    lab.start(inside(laptop))
+    assert lab.arrives()
