@@ -50,7 +50,10 @@ def survey(node: Operator, scenario: Scenario) -> list[Finding]:
         for topic, kind in kinds.items():
             node.create_subscription(kind, f"/{name}/{topic}", partial(note, (name, topic)), RECENT)
     expected = [(name, topic) for name in scenario.names for topic in _STREAMS]
-    node.wait(_DISCOVERY, lambda: all(arrivals[key] for key in expected))
+    names = set(scenario.names)
+    node.wait(
+        _DISCOVERY, lambda: all(arrivals[key] for key in expected) and names <= {*node.reports}
+    )
     node.wait(_LISTENING)
     findings = []
     for name in scenario.names:
