@@ -10,8 +10,10 @@ DEV = env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH $(CONFINED) .ven
 demo: .venv/installed
 	.venv/bin/covey run demo
 
+# The ROS tests run in real time, so they go after the others have stopped loading the CPU.
 test: .venv-dev/installed
-	$(DEV)/pytest -n 2 -m "not packaging"
+	$(DEV)/pytest -n 2 -m "not packaging" --ignore test/ros
+	$(DEV)/pytest -n 2 test/ros
 
 test-install: .venv-dev/installed
 	$(DEV)/pytest -n 2 -m packaging

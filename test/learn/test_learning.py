@@ -52,6 +52,12 @@ def test_a_policy_that_only_spins_scores_nothing():
     assert validate(spinner, SMALL, load_profile("waffle_pi")).arrived == 0
 
 
+def test_covey_train_warns_of_a_policy_that_gets_nowhere(tmp_path):
+    (tmp_path / "idle.yaml").write_text("{families: [doors], steps: 1, worlds: 4, max_turn: 0.01}")
+    done = covey("train", tmp_path / "idle.yaml", "--out", tmp_path / "out")
+    assert "warning: the policy rarely arrives" in done.stderr
+
+
 def test_covey_train_learns_to_arrive(tmp_path):
     config = SMALL.model_copy(update={"steps": 1200, "validate_every": 600, "actor_rate": 1e-3})
     (tmp_path / "small.yaml").write_text(config.model_dump_json())

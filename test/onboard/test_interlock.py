@@ -17,14 +17,15 @@ def pair(**said):
     return Interlock(("a", "b"), [1], 7), heard
 
 
-def test_it_needs_a_start_and_then_every_neighbour_once():
+def test_it_needs_a_start_and_then_every_neighbour_and_holds_a_robot_that_is_cut_off():
     lock, heard = pair(ready=0)
     assert lock.check(heard, FRESH)[0] == Reason.NOT_STARTED
     lock.order_start(heard)
     assert lock.check(heard, FRESH) == (Reason.NO_NEIGHBOUR, "b")
     heard["ready"] = 1
     assert lock.check(heard, SILENT) == (Reason.NO_NEIGHBOUR, "b")
-    assert lock.check(heard, FRESH)[0] == lock.check(heard, SILENT)[0] == Reason.NONE
+    assert lock.check(heard, FRESH)[0] == lock.check(heard, FRESH + 2)[0] == Reason.NONE
+    assert lock.check(heard, FRESH + 4)[0] == Reason.NO_NEIGHBOUR
 
 
 def test_a_teammates_stop_spreads_until_a_start_lifts_it():

@@ -70,7 +70,7 @@ def test_the_fleet_arrives_through_loss_and_a_partition(hosts, lab):
     for host in robots:
         drop(host, 100)
     time.sleep(5)
-    assert not board["v"][1:].any(), "followers stop when the leader is lost"
+    assert not board["v"].any(), "a robot that is cut off stops"
     for host in robots:
         drop(host, 30)
     lab.wait_until_driving(slice(1, None))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from covey.control.formation import LINK_TIMEOUT
+from covey.control.mission import ANCHOR_TIMEOUT
 from covey.control.signals import Reason
 from covey.jit import Array, Records
 
@@ -72,7 +73,11 @@ class Interlock:
         if not self.started:
             return Reason.NOT_STARTED, ""
         self.launched |= not missing
-        return (Reason.NONE, "") if self.launched else (Reason.NO_NEIGHBOUR, ", ".join(missing))
+        # A robot that hears nobody may not hear a stop either.
+        cut_off = bool(missing) and all(ages[k] > ANCHOR_TIMEOUT for k in self.neighbours)
+        if cut_off or not self.launched:
+            return Reason.NO_NEIGHBOUR, ", ".join(missing)
+        return Reason.NONE, ""
 
     def sign(self, message: Records, sensing: bool) -> None:
         """Fill in the interlock's part of an outgoing message."""
