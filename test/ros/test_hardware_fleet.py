@@ -39,6 +39,8 @@ def test_the_fleet_drives_a_course_and_its_recording_reports_and_replays(lab, ki
     assert believed["x"][-1] == pytest.approx(board["x"], abs=0.1)
     points = np.array(json.loads((bags / "scene.json").read_text())["bodies"][0]["edges"])
     assert (abs(np.hypot(points[:, 0] - 1.4, points[:, 1] - 0.1) - 0.2) < 0.05).sum() > 15
+    assert covey("report", next(bags.glob("tb3_3-*")), "--out", lab.folder / "one").returncode == 0
+    assert len(json.loads((lab.folder / "one/result.json").read_text())["notes"]) == 3
     replayed = covey("replay", bags)
     assert replayed.returncode == 0, replayed.stdout + replayed.stderr
     assert replayed.stdout.count(" 0 differ") == 4

@@ -32,6 +32,7 @@ world:
         ("# café\n" + CLEAN).replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("0.3", "3e-1").replace("3.0", "3").encode(),
+        CLEAN.replace("0.3", '"0.3"').replace("version: 1", "version: '1'").encode(),
         ("---\n" + CLEAN + "faults:\n").encode(),
     ],
 )
@@ -73,6 +74,7 @@ def test_a_file_as_people_save_it_equals_a_clean_one(tmp_path, saved):
         ("version: 1", "model: burgr", "model: no profile 'burgr'; did you mean 'burger'?"),
         ("world:", "world:\n  file: gone.yaml", "gone.yaml: No such file"),
         ("  obstacles", "\tobstacles", "line 9: found character '\\t'"),
+        ("version: 1", "version:\xa01", "the file holds a no-break space"),
         (CLEAN, "", "should be a mapping"),
         (CLEAN, "[" * 5000, "not YAML"),
     ],

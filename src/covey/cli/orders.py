@@ -22,7 +22,8 @@ def start(scenario: options.ScenarioName) -> None:
 
     names = list(loaded.names)
     with running(Operator, []) as node:
-        node.wait(_PATIENCE, lambda: not objections(node, loaded))
+        node.wait(3 * _PATIENCE, lambda: set(names) <= set(node.reports))
+        node.wait(3.0, lambda: not objections(node, loaded))
         if lines := objections(node, loaded):
             print("not started:", *lines, sep="\n", file=sys.stderr)
             raise typer.Exit(1)
@@ -30,7 +31,10 @@ def start(scenario: options.ScenarioName) -> None:
             node.order("stop", [name for name in names if name not in silent], _PATIENCE)
             print(f"stopped again, as {', '.join(silent)} did not confirm", file=sys.stderr)
             raise typer.Exit(1)
-    print(f"started {', '.join(names)}")
+        print(f"started {', '.join(names)}")
+        for name in names:
+            if node.reports[name]["reason"] in ("no_pose", "no_scan"):
+                print(f"{name} moves once it can sense; for now, {node.reports[name]['message']}")
 
 
 def stop(scenario: options.ScenarioName) -> None:

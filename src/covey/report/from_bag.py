@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,11 +51,15 @@ def read_recording(path: Path) -> Recording:
         raise InputError(f"{path}: holds no /NAME/description; record that, trace and scan")
     description = next(iter(descriptions.values()))
     scenario = description.resolved()
-    if missing := [name for name in scenario.names if name not in parts]:
-        raise InputError(f"{path}: no trace of {', '.join(missing)}; gather every robot's bag here")
+    names = tuple(name for name in scenario.names if name in parts)
+    if not names:
+        raise InputError(f"{path}: holds no /NAME/trace")
+    notes = [f"{name}: no bag of it is here" for name in scenario.names if name not in names]
+    followers = np.array(names) != scenario.names[0]
+    scenario = replace(scenario, names=names)
     times, samples, finished = _resample(path, [parts[name] for name in scenario.names])
-    result = _result(times, samples, finished)
-    result |= {"scenario": description.title, "stack": description.stack}
+    result = _result(times, samples, followers, finished)
+    result |= {"scenario": description.title, "stack": description.stack, "notes": notes}
     return Recording(result, scenario, _seen(hits, samples), np.zeros(1), times, samples)
 
 
@@ -92,8 +97,8 @@ def _resample(path: Path, robots: list[list[tuple[Array, Records]]]) -> tuple[Ar
     return grid - start, samples, bool(joined[0][1]["message"]["anchor"]["finished"][-1])
 
 
-def _result(times: Array, samples: Records, finished: bool) -> dict[str, Any]:
-    errors, outcome = samples["error"][:, 1:], "stopped"
+def _result(times: Array, samples: Records, followers: Array, finished: bool) -> dict[str, Any]:
+    errors, outcome = samples["error"][:, followers], "stopped"
     if finished and (errors[-1] < SLOT_TOLERANCE).all():
         outcome = "arrived"
     elif (samples["mode"][-1] == Mode.BLOCKED).any():

@@ -44,5 +44,5 @@ def _thinned(columns: dict[str, Array]) -> dict[str, Any]:
     thin = {name: values[kept] for name, values in columns.items() if name != "robot"}
     thin["error"] = np.maximum.reduceat(columns["error"], kept)
     thin["clearance"] = np.minimum.reduceat(columns["clearance"], kept)
-    track = {k: (v.round(3) if v.dtype.kind == "f" else v).T.tolist() for k, v in thin.items()}
+    track = {k: (v.round(4) if v.dtype.kind == "f" else v).T.tolist() for k, v in thin.items()}
     return track | {"t": track["t"][0]}

@@ -78,6 +78,7 @@ class Recording:
         return {
             "version": VERSION,
             "names": scenario.names,
+            "leader": scenario.file.robots[0].name,
             "robot": {name: float(scenario.robot[name]) for name in scenario.robot.dtype.names},
             "waypoints": scenario.file.mission.waypoints,
             "tolerance": scenario.file.mission.tolerance,

@@ -82,8 +82,6 @@ def objections(node: Operator, scenario: Scenario) -> list[str]:
     for name in scenario.names:
         report = node.reports.get(name)
         lines += [f"{name}: {text}" for _, text in _controller(report, scenario)]
-        if report and report["reason"] in ("no_pose", "no_scan"):
-            lines.append(f"{name}: {report['message']}")
     return lines
 
 

@@ -6,7 +6,15 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from covey.control.params import MAX_ROBOTS, MAX_WAYPOINTS
-from covey.scenario.yaml_file import Fraction, NonNegative, Number, Positive, Section, suggest
+from covey.scenario.yaml_file import (
+    Fraction,
+    NonNegative,
+    Number,
+    Positive,
+    Section,
+    Whole,
+    suggest,
+)
 
 VERSION = 1
 MAX_OBSTACLES = 10_000
@@ -62,8 +70,8 @@ def _graph(value: Any) -> Any:
     return value
 
 
-Version = Annotated[int, Field(strict=True), AfterValidator(_version)]
-Seed = Annotated[int, Field(strict=True, ge=0, lt=2**63)]
+Version = Annotated[Whole, AfterValidator(_version)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
 Point = Annotated[tuple[Number, Number], _numbers("x", "y")]
 Pose = Annotated[tuple[Number, Number, Number], _numbers("x", "y", "yaw")]
 Circle = Annotated[tuple[Number, Number, Positive], _numbers("x", "y", "radius")]

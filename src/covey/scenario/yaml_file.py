@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -15,10 +15,19 @@ from covey.errors import InputError
 
 MAX_BYTES = 2_000_000
 
-Number = Annotated[float, Field(strict=True, ge=-1e7, le=1e7)]
-Positive = Annotated[float, Field(strict=True, gt=0, le=1e7)]
-NonNegative = Annotated[float, Field(strict=True, ge=0, le=1e7)]
-Fraction = Annotated[float, Field(strict=True, ge=0, le=1)]
+
+def _no_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"should be a valid number, not {str(value).lower()}")
+    return value
+
+
+_NUMERIC = BeforeValidator(_no_truth_value)
+Whole = Annotated[int, _NUMERIC]
+Number = Annotated[float, Field(ge=-1e7, le=1e7), _NUMERIC]
+Positive = Annotated[float, Field(gt=0, le=1e7), _NUMERIC]
+NonNegative = Annotated[float, Field(ge=0, le=1e7), _NUMERIC]
+Fraction = Annotated[float, Field(ge=0, le=1), _NUMERIC]
 
 
 class Section(BaseModel):
@@ -77,7 +86,10 @@ def _parse(text: bytes | str, source: str) -> Any:
         return YAML(typ="safe", pure=True).load(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
-        raise InputError(f"{source}: line {line}: {str(error.problem)[:200]}") from error
+        cause = str(error.problem)[:200]
+        if "\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or ""):
+            cause += " (the file holds a no-break space: retype it as a plain one)"
+        raise InputError(f"{source}: line {line}: {cause}") from error
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{source}: not YAML in UTF-8 or UTF-16: {cause}") from error
@@ -111,6 +123,6 @@ def _describe(error: ErrorDetails) -> str:
         cause = "should be a list"
     elif error["type"] != "value_error" and isinstance(found, str | int | float):
         cause += f", not {found!r:.60}"
-        if error["type"] == "float_type" and "," in str(found):
+        if error["type"] == "float_parsing" and "," in str(found):
             cause += " (write decimals with a point)"
     return f"{key.lstrip('.')}: {cause}" if key else cause

@@ -2,6 +2,7 @@
 const { scene, track } = JSON.parse(document.getElementById("data").textContent);
 const palette = ["#0072b2", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7b52ab", "#999933", "#882255"];
 const colour = (robot) => palette[robot % palette.length];
+const follows = (robot) => scene.names[robot] !== scene.leader;
 const [floor, slider, play] = ["floor", "time", "play"].map((id) => document.getElementById(id));
 const pen = floor.getContext("2d");
 const last = track.t.length - 1;
@@ -93,7 +94,7 @@ function drawTrail(robot, frame) {
   };
   stroke(colour(robot), 1.2, () => along(0, frame));
   stroke(colour(robot) + "66", 5, () => avoiding[robot].forEach(([a, b]) => along(a, Math.min(b, frame))));
-  if (robot) {
+  if (follows(robot)) {
     const [x, y] = [track.slot_x[robot][frame], track.slot_y[robot][frame]];
     stroke(colour(robot), 1.2, () => pen.arc(x, y, 0.3, 0, 2 * Math.PI));
   }
@@ -116,7 +117,7 @@ function drawRobot(robot, frame) {
   pen.restore();
   const why = track.reason[robot][frame].replaceAll("_", " ");
   labels[robot].textContent = track.mode[robot][frame] + (why ? ` (${why})` : "")
-    + (robot ? `, ${track.error[robot][frame].toFixed(2)} m off` : ", leading");
+    + (follows(robot) ? `, ${track.error[robot][frame].toFixed(2)} m off` : ", leading");
 }
 
 function draw() {
