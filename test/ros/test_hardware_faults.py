@@ -180,3 +180,33 @@ def test_check_live_names_each_fault_with_its_remedy(lab, probe):
         "tb3_3: error: no base listens on cmd_vel",
     ):
         assert line in checking.result().stdout
+
+
+def test_torque_off_holds_the_robot_and_sounds_a_warning(lab, probe):
+    pytest.importorskip("turtlebot3_msgs")
+    from turtlebot3_msgs.msg import SensorState
+    from turtlebot3_msgs.srv import Sound
+
+    board, sounds, sensors = lab.set_up(ALONE, (50, 0)), [], SensorState(torque=True)
+    publisher = probe.node.create_publisher(SensorState, "/tb3_0/sensor_state", 10)
+    probe.node.create_timer(0.05, lambda: publisher.publish(sensors))
+
+    def play(request, response):
+        sounds.append(request.value)
+        return response
+
+    probe.node.create_service(Sound, "/tb3_0/sound", play)
+    lab.bases()
+    lab.up("--autostart")
+    probe.until(lambda: board["v"][0] > 0.1, 180)
+    sensors.torque = False
+    probe.until(lambda: sounds and not board["v"][0], 10)
+    with ThreadPoolExecutor() as pool:
+        checking = pool.submit(lab.covey, "check", "--live")
+        probe.until(checking.done)
+    assert checking.result().stdout.count("tb3_0: error: torque is off") == 1
+    sensors.torque = True
+    probe.until(lambda: board["v"][0] > 0.1, 10)
+    board["voltage"] = 10.9
+    probe.until(lambda: len(sounds) == 2, 10)
+    assert sounds == [3, 2]

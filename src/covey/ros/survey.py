@@ -134,7 +134,7 @@ def _power(heard: dict[str, list[tuple[float, Any]]]) -> _Faults:
             yield level, explain(Reason.LOW_BATTERY, f"{battery.voltage:.1f} V")
     for _, sensors in heard.get("sensor_state", [])[-1:]:
         if not sensors.torque:
-            yield "error", explain(Reason.NO_TORQUE)
+            yield "error", explain(Reason.NO_TORQUE, "sensor_state")
 
 
 def _pose_source(node: Operator, topic: str) -> _Faults:
