@@ -15,7 +15,15 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend condition="$ROS_DISTRO != humble">ros_gz_bridge</exec_depend>
+  <exec_depend condition="$ROS_DISTRO != humble">ros_gz_sim</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">gazebo_plugins</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">gazebo_ros</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">trajectory_msgs</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>rqt_gui</exec_depend>
+  <exec_depend>rqt_plot</exec_depend>
+  <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>

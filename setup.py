@@ -9,6 +9,9 @@ SHARED = {
     "config/scenarios": "*.yaml",
     "launch": "*.launch.py",
     "models": "*.*",
+    "models/burger": "*",
+    "models/waffle_pi": "*",
+    "worlds": "*.sdf",
 }
 ROS_MESSAGES = ("sensor", "geometry", "nav", "visualization", "diagnostic")
 

@@ -11,7 +11,7 @@ import numpy as np
 from standin import BOARD
 from support import ROOT, write_scenario
 
-from covey.deploy.processes import die_with_parent
+from covey.lifetime import die_with_parent
 
 
 def until(condition, seconds=60):

@@ -5,7 +5,7 @@ import pytest
 from support import ROOT
 
 from covey.deploy.displays import write_displays
-from covey.deploy.nodes import monitor_node, robot_nodes, simulation_nodes
+from covey.deploy.nodes import bridge_node, gazebo_nodes, robot_nodes, simulation_nodes
 from covey.errors import InputError
 from covey.scenario.fleet import load_scenario
 
@@ -24,7 +24,8 @@ def test_a_robot_runs_only_its_own_two_nodes_on_the_real_network():
 
 def test_ros2_run_has_a_script_for_every_node():
     demo = load_scenario("demo")
-    nodes = [monitor_node(demo), *simulation_nodes(demo, "safe", None, 0, 1.0, ROOT)]
+    nodes = [bridge_node(demo, 0, 1.0, ROOT, False), *gazebo_nodes(demo, "safe", None, 0, ROOT)]
+    nodes += simulation_nodes(demo, "safe", None, 0, 1.0, ROOT)
     assert {node.executable for node in nodes} == {path.name for path in ROOT.glob("scripts/*")}
 
 

@@ -26,7 +26,9 @@ def test_the_paper_stack_arrives(policy, family, needed):
     assert outcomes(family, policy, "paper", range(9000, 9040)).count("arrived") >= needed
 
 
-@pytest.mark.parametrize("name", [n for n in shipped_files("scenarios") if "paper" in n] + ["demo"])
+@pytest.mark.parametrize(
+    "name", [n for n in shipped_files("scenarios") if "0m_" in n or "25_" in n] + ["demo"]
+)
 def test_shipped_scenarios_arrive_and_need_the_actor(policy, name):
     assert Mission(load_scenario(name), policy, "paper", 0).run().result["outcome"] == "arrived"
     assert Mission(load_scenario(name), Blind(), "paper", 0).run().result["outcome"] == "contact"

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from covey.cli import check, evaluate, orders, replay, report, run, train, up, watch
+from covey.cli import check, evaluate, orders, replay, report, run, sdf, train, up, watch
 from covey.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command("watch")(watch.watch)
 app.command("check")(check.check)
 app.command("report")(report.report)
 app.command("replay")(replay.replay)
+app.command("sdf")(sdf.sdf)
 
 
 def main() -> None:

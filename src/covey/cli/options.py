@@ -26,6 +26,9 @@ PolicyPath = Annotated[
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="For noise and generated worlds.")]
 Out = Annotated[Path | None, typer.Option(help="Where to write; by default a new folder in runs/.")]
+WheelOdometry = Annotated[
+    bool, typer.Option("--wheel-odometry", help="In Gazebo: wheel odometry instead of true poses.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace earlier results in --out.")]
 
 

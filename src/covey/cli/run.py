@@ -13,24 +13,27 @@ class Backend(str, Enum):
 
     SIM = "sim"
     ROS = "ros"
+    GAZEBO = "gazebo"
 
 
 def run(
     scenario: options.ScenarioName = "demo",
     backend: Annotated[
-        Backend, typer.Option(help="sim is in this process; ros is the real nodes.")
+        Backend, typer.Option(help="sim is in this process; ros and gazebo run the real nodes.")
     ] = Backend.SIM,
     stack: options.Stack = options.StackName.SAFE,
     policy: options.PolicyPath = None,
     seed: options.Seed = 0,
     speed: Annotated[
-        float, typer.Option(min=0.01, max=1000, help="With ros: at most this many times real time.")
+        float,
+        typer.Option(min=0.01, max=1000, help="Unless sim: at most this many times real time."),
     ] = 1.0,
+    wheel_odometry: options.WheelOdometry = False,
     out: options.Out = None,
     force: options.Force = False,
 ) -> None:
     """Run one mission, and write its trajectory, result and report."""
-    from covey.deploy.nodes import simulation_nodes
+    from covey.deploy.nodes import bridge_node, gazebo_nodes, simulation_nodes
     from covey.deploy.processes import require_ros, run_nodes
     from covey.output import claim_folder
     from covey.report.page import write_report
@@ -40,7 +43,11 @@ def run(
     from covey.sim.mission import Mission
 
     loaded, actor = load_scenario(scenario), load_policy(policy)
-    if backend is Backend.ROS:
+    if backend is Backend.GAZEBO:
+        from covey.gazebo.server import require_gazebo
+
+        require_gazebo()
+    if backend is not Backend.SIM:
         require_ros()
     with options.progress_bar() as bar:
         task = bar.add_task("Preparing (the first run compiles)", total=loaded.file.mission.timeout)
@@ -56,8 +63,11 @@ def run(
         if backend is Backend.SIM:
             mission.run(show).save(folder)
             write_report(folder)
-        else:
+        elif backend is Backend.ROS:
             run_nodes(simulation_nodes(loaded, stack.value, policy, seed, speed, folder), show)
+        else:
+            nodes = gazebo_nodes(loaded, stack.value, policy, seed, folder)
+            run_nodes([*nodes, bridge_node(loaded, seed, speed, folder, wheel_odometry)], show)
     result = read_json(folder / "result.json")
     for note in result["notes"]:
         print(f"note: {note}")

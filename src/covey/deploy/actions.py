@@ -4,8 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ament_index_python.packages import get_package_share_directory
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -35,6 +37,13 @@ def description(arguments: dict[str, tuple[str | None, str]], build: Callable[[G
     ]
     start = OpaqueFunction(function=lambda context: build(Given(context.launch_configurations)))
     return LaunchDescription([*declared, start])
+
+
+def include(package: str, file: str, arguments: dict[str, str]) -> Any:
+    """Return an action that includes another package's launch file."""
+    path = Path(get_package_share_directory(package), "launch", file)
+    source = PythonLaunchDescriptionSource(str(path))
+    return IncludeLaunchDescription(source, launch_arguments=arguments.items())
 
 
 def node_actions(nodes: list[NodeSpec]) -> list[Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from covey.errors import InputError
 from covey.scenario.fleet import Scenario
+from covey.scenario.schema import Faults
 from covey.scenario.yaml_file import suggest
 
 Value = str | int | float | bool
@@ -33,6 +34,7 @@ def confinement() -> dict[str, str]:
         "ROS_STATIC_PEERS": "",
         "ROS_DISCOVERY_SERVER": "",
         "GZ_IP": "127.0.0.1",
+        "GAZEBO_IP": "127.0.0.1",
     }
     if os.environ.get("ROS_DISTRO") == "humble":
         variables["ROS_LOCALHOST_ONLY"] = "1"
@@ -75,14 +77,49 @@ def monitor_node(scenario: Scenario, scans: bool = True) -> NodeSpec:
     return NodeSpec("monitor", "covey", {"scenario": _absolute(scenario.path), "scans": scans})
 
 
+def _simulated(
+    scenario: Scenario, stack: str, policy: Path | None, judge: NodeSpec, relayed: bool
+) -> list[NodeSpec]:
+    """Return `judge`, the monitor and each robot's nodes, on simulated time and confined."""
+    nodes = [judge, monitor_node(scenario)]
+    for node in robot_nodes(scenario, "", stack, policy, relayed, "twist", None):
+        parameters = node.parameters | {"use_sim_time": True, "relayed": relayed}
+        nodes.append(replace(node, parameters=parameters, respawn=False))
+    return [replace(node, environment=node.environment | confinement()) for node in nodes]
+
+
+def _run(scenario: Scenario, seed: int, out: Path, **more: Value) -> dict[str, Value]:
+    return {"scenario": _absolute(scenario.path), "seed": seed, "out": _absolute(out), **more}
+
+
 def simulation_nodes(
     scenario: Scenario, stack: str, policy: Path | None, seed: int, speed: float, out: Path
 ) -> list[NodeSpec]:
-    """Return the built-in simulator, each robot's nodes and the monitor, all confined."""
-    run: dict[str, Value] = {"scenario": _absolute(scenario.path), "stack": stack, "seed": seed}
-    run |= {"speed": speed, "out": _absolute(out)}
-    nodes = [NodeSpec("sim", "covey", run, decisive=True), monitor_node(scenario)]
-    for node in robot_nodes(scenario, "", stack, policy, True, "twist", None):
-        parameters = node.parameters | {"use_sim_time": True, "relayed": True}
-        nodes.append(replace(node, parameters=parameters, respawn=False))
-    return [replace(node, environment=node.environment | confinement()) for node in nodes]
+    """Return the nodes of a mission in the built-in simulator."""
+    sim = NodeSpec(
+        "sim", "covey", _run(scenario, seed, out, stack=stack, speed=speed), decisive=True
+    )
+    return _simulated(scenario, stack, policy, sim, relayed=True)
+
+
+def gazebo_nodes(
+    scenario: Scenario,
+    stack: str,
+    policy: Path | None,
+    seed: int,
+    out: Path,
+    gui: bool = False,
+    classic: bool = False,
+) -> list[NodeSpec]:
+    """Return the nodes of a mission in Gazebo, without Gazebo and its bridge."""
+    if scenario.file.faults != Faults():
+        raise InputError(f"{scenario.path}: faults: only the built-in simulator injects them")
+    parameters = _run(scenario, seed, out, stack=stack, gui=gui, classic=classic)
+    referee = NodeSpec("referee", "covey", parameters, decisive=True)
+    return _simulated(scenario, stack, policy, referee, relayed=False)
+
+
+def bridge_node(scenario: Scenario, seed: int, speed: float, out: Path, wheels: bool) -> NodeSpec:
+    """Return the node that runs Gazebo and bridges it, in place of `ros_gz`."""
+    parameters = _run(scenario, seed, out, speed=speed, wheel_odometry=wheels)
+    return NodeSpec("bridge", "covey", parameters, confinement(), decisive=True)

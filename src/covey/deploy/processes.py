@@ -1,6 +1,5 @@
 """Starts a list of nodes without `ros2 launch`, and leaves none behind."""
 
-import ctypes
 import importlib.util
 import json
 import os
@@ -14,11 +13,11 @@ from collections.abc import Callable
 from typing import IO, TYPE_CHECKING
 
 from covey.errors import InputError
+from covey.lifetime import die_with_parent
 
 if TYPE_CHECKING:
     from covey.deploy.nodes import NodeSpec
 
-_PR_SET_PDEATHSIG = 1
 _GRACE = 20.0
 _BAD_INPUT = 2
 
@@ -30,12 +29,6 @@ def require_ros() -> None:
             "ROS 2 is not available: source its setup.bash, or on a machine without ROS run "
             "pip install '.[ros]' in covey's folder"
         )
-
-
-def die_with_parent() -> None:
-    """Ask Linux to send this process SIGTERM when its parent ends, however that happens."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def command_line(node: "NodeSpec") -> list[str]:

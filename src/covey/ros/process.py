@@ -52,6 +52,16 @@ class CoveyNode(Node):  # type: ignore[misc]
         """Run once before the process ends, for whatever reason, while ROS still works."""
 
 
+def refuse_company(node: CoveyNode, names: tuple[str, ...]) -> None:
+    """Refuse to simulate robots that already exist, in another simulation or in reality."""
+    for topic in ("/clock", *(f"/{name}/odom" for name in names)):
+        if node.count_publishers(topic) > 1:
+            raise InputError(
+                f"{topic} has another publisher: stop that simulator or robot, or set another "
+                "ROS_DOMAIN_ID"
+            )
+
+
 _Node = TypeVar("_Node", bound=CoveyNode)
 
 

@@ -1,6 +1,7 @@
 """A robot's odometry, outside poses and scans, as the tick wants them."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -25,6 +26,10 @@ POSE_KINDS = {
 }
 
 
+def _seconds(message: Any) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)
+
+
 class Senses:
     """Judges freshness by arrival, never by stamps, because a Pi's clock can be far off."""
 
@@ -42,6 +47,7 @@ class Senses:
         self._pose_topic = scenario.pose_topic(scenario.names[pilot.index])
         self._awaits_topic = bool(self._pose_topic)
         self._pose_time = self._scan_time = -math.inf
+        self._history: deque[tuple[float, ...]] = deque(maxlen=40)
         inbox.subscribe(Odometry, "odom", self._on_odometry, RECENT)
         inbox.subscribe(LaserScan, "scan", self._on_scan, LATEST)
 
@@ -68,6 +74,7 @@ class Senses:
         self._record("odom", message)
         if frame.update(planar_pose(message.pose.pose), now):
             self._pose_time = now
+            self._history.append((_seconds(message), *frame.pose))
         else:
             self._node.get_logger().warning("ignored a jump in odometry", throttle_duration_sec=5)
         if frame.resets != resets:
@@ -84,9 +91,16 @@ class Senses:
         self._record("scan", message)
         self._pilot.set_scan(np.frombuffer(message.ranges, np.float32))
         own["angle_min"], own["angle_step"] = message.angle_min, message.angle_increment
-        own["scan_pose"] = self.frame.pose
+        own["scan_pose"] = self._pose_of(message)
         own["scans"] += 1
         self._scan_time = self._node.now()
+
+    def _pose_of(self, scan: Any) -> tuple[float, ...]:
+        """Return where a scan was taken. Only a simulator's stamps can be trusted for that."""
+        if not self._node.simulated:
+            return self.frame.pose
+        stamps, x, y, yaw = np.transpose(self._history)
+        return tuple(np.interp(_seconds(scan), stamps, axis) for axis in (x, y, np.unwrap(yaw)))
 
     def fill(self, now: float, placed: bool) -> None:
         """Bring the pilot's view up to `now`. Until it is `placed`, the robot has no pose."""

@@ -25,7 +25,7 @@ from covey.onboard.frame import compose, invert
 from covey.output import claim_folder
 from covey.report.page import write_report
 from covey.ros.messages import pack, set_pose, unpack
-from covey.ros.process import CoveyNode, serve
+from covey.ros.process import CoveyNode, refuse_company, serve
 from covey.scenario.fleet import load_scenario
 from covey.sim.stage import Stage
 
@@ -100,12 +100,7 @@ class Sim(CoveyNode):
             print(f"simulated {self._steps * dt:.0f} s", flush=True)
 
     def _fleet_is_there(self) -> bool:
-        for topic in ("/clock", *(f"/{name}/odom" for name in self._scenario.names)):
-            if self.count_publishers(topic) > 1:
-                raise InputError(
-                    f"{topic} has another publisher: stop that simulator or robot, or set "
-                    "another ROS_DOMAIN_ID"
-                )
+        refuse_company(self, self._scenario.names)
         missing = [
             name
             for name, scan in zip(self._scenario.names, self._scan_out, strict=True)

@@ -22,22 +22,25 @@ MAX_DEPTH = 32
 MAX_BYTES = 64_000_000
 
 # Stock worlds fetch these two from elsewhere, and neither is an obstacle.
-_GROUND_OR_SUN = re.compile(r"/(ground[_ ]plane|ground%20plane|sun)/?$", re.IGNORECASE)
+GROUND_OR_SUN = re.compile(r"/(ground[_ ]plane|ground%20plane|sun)/?$", re.IGNORECASE)
 _SEARCH_VARIABLES = ("GZ_SIM_RESOURCE_PATH", "GAZEBO_MODEL_PATH", "SDF_PATH")
 # Heights, as shares of the lidar's, at which a shape too low to be seen is looked for.
 _LOW_CUTS = (0.15, 0.4, 0.7)
 
 
-def read_sdf(path: Path, height: float, folders: Sequence[Path], skip: Sequence[str]) -> Scenery:
-    """Cut the collision shapes in `path`, leaving out those whose name or URI holds a `skip`.
-
-    `model://` is looked up in `folders`, beside the file, and on Gazebo's search paths.
-    """
+def search_folders(path: Path, folders: Sequence[Path]) -> list[Path]:
+    """Return where the file `path` finds `model://`: `folders`, nearby, then Gazebo's paths."""
     inherited = [os.environ.get(variable, "") for variable in _SEARCH_VARIABLES]
-    near = [path.parent, path.parent / "models", path.resolve().parent.parent / "models"]
-    search = [*folders, *near, path.resolve().parent.parent]
-    search += [Path(entry) for paths in inherited for entry in paths.split(os.pathsep) if entry]
-    reader = _Reader(height, search, skip)
+    above = path.resolve().parent.parent
+    search = [*folders, path.parent, path.parent / "models", above / "models", above]
+    return search + [
+        Path(entry) for paths in inherited for entry in paths.split(os.pathsep) if entry
+    ]
+
+
+def read_sdf(path: Path, height: float, folders: Sequence[Path], skip: Sequence[str]) -> Scenery:
+    """Cut the collision shapes in `path`, leaving out those whose name or URI holds a `skip`."""
+    reader = _Reader(height, search_folders(path, folders), skip)
     root = reader.parse(path)
     scope = root.find("world") if root.find("world") is not None else root
     assert scope is not None
@@ -61,7 +64,7 @@ class _Reader:
         self._includes = 0
         self._sources: dict[Element, Path] = {}
         self._mesh = cache(load_mesh)
-        self.parse = cache(_parse)
+        self.parse = cache(parse_sdf)
 
     def expand(self, scope: Element, source: Path, depth: int) -> None:
         """Replace every `<include>` under `scope` by the model that it names."""
@@ -75,7 +78,7 @@ class _Reader:
                 self.expand(child, source, depth + 1)
             elif child.tag == "include":
                 uri = child.findtext("uri", "").strip()
-                if _GROUND_OR_SUN.search(uri) or self._skipped(uri, child.findtext("name", "")):
+                if GROUND_OR_SUN.search(uri) or self._skipped(uri, child.findtext("name", "")):
                     continue
                 try:
                     scope[position] = self._included(child, self._locate(uri, source), depth)
@@ -205,7 +208,8 @@ class _Reader:
         return False
 
 
-def _parse(path: Path, tag: str = "sdf") -> Element:
+def parse_sdf(path: Path, tag: str = "sdf") -> Element:
+    """Return the root of an XML file, which should be a `tag`."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")

@@ -2,30 +2,37 @@
 
 from covey.errors import InputError
 from covey.scenario.fleet import Scenario
-from covey.scenario.scenery import Scenery, obstacle_body
+from covey.scenario.scenery import Body, Scenery, obstacle_body
 
 
-def build_world(scenario: Scenario, seed: int) -> Scenery:
-    """Return the file's bodies, the generated ones and the inline ones together."""
-    world = scenario.file.world
-    stored = _read_file(scenario) if world.file is not None else Scenery()
-    bodies = list(stored.bodies)
+def placed_bodies(scenario: Scenario, seed: int) -> list[Body]:
+    """Return the generated obstacles and the inline ones."""
+    world, bodies = scenario.file.world, []
     if world.generate:
         from covey.scenario.generators import generate
 
         family, own_seed = world.generate.family, world.generate.seed
         generated = generate(family, seed if own_seed is None else own_seed)
         bodies += [obstacle_body(f"{family}[{k}]", item) for k, item in enumerate(generated)]
-    bodies += [obstacle_body(f"obstacles[{k}]", item) for k, item in enumerate(world.obstacles)]
+    return bodies + [obstacle_body(f"obstacles[{k}]", o) for k, o in enumerate(world.obstacles)]
+
+
+def build_world(scenario: Scenario, seed: int) -> Scenery:
+    """Return the file's bodies and the placed ones together."""
+    stored = stored_scenery(scenario)
+    bodies = [*stored.bodies, *placed_bodies(scenario, seed)]
     for body in bodies:
         for k in (body.distances(scenario.starts[:, :2]) == 0).nonzero()[0]:
             raise InputError(f"{scenario.path}: robots[{k}].start: inside {body.name}")
     return Scenery(tuple(bodies), stored.notes)
 
 
-def _read_file(scenario: Scenario) -> Scenery:
+def stored_scenery(scenario: Scenario) -> Scenery:
+    """Return what `world.file` holds."""
     world, folder = scenario.file.world, scenario.path.parent
-    path = folder / str(world.file)
+    if world.file is None:
+        return Scenery()
+    path = folder / world.file
     try:
         if path.suffix.lower() in (".yaml", ".yml"):
             from covey.scenario.map_file import read_map

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from covey.control.policy import Actor
-from covey.deploy.processes import die_with_parent
 from covey.errors import InputError
+from covey.lifetime import die_with_parent
 from covey.scenario.fleet import Scenario, load_scenario
 from covey.sim.mission import Mission
 

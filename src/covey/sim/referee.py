@@ -15,6 +15,8 @@ from covey.scenario.scenery import Body
 # Arrival is called this far inside its limits, so that it holds in the rounded trajectory too.
 _ROUNDING = 5e-4
 _STANDING = 1e-3
+# As a robot's `nearest`: a thing that is not among the bodies.
+UNSEEN = 2**40
 _RUNNING, _ARRIVED, _CONTACT, _BLOCKED = range(4)
 _BLOCKAGES = {
     Reason.NO_ROUTE: "found no route to its goal",
@@ -67,8 +69,10 @@ class Referee:
             if nearest < 0 and -1 - nearest < k and bases["nearest"][-1 - nearest] == -1 - k:
                 continue
             standing = max(abs(base["v"]), abs(base["w"])) < _STANDING
-            run_into = nearest >= 0 and self._bodies[nearest].speed > 0 and standing
-            other = self._bodies[nearest].name if nearest >= 0 else names[-1 - nearest]
+            body = self._bodies[nearest] if 0 <= nearest < UNSEEN else None
+            run_into = body is not None and body.speed > 0 and standing
+            other = body.name if body else "something that the lidar cannot see"
+            other = names[-1 - nearest] if nearest < 0 else other
             self._contacts.append({"robot": names[k], "with": other, "at_fault": not run_into})
         self.end("contact", ", ".join("{robot} touched {with}".format(**c) for c in self._contacts))
 

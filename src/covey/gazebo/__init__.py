@@ -1,0 +1,1 @@
+"""A scenario in Gazebo: its SDF, its topics, and a server to run them."""
