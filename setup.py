@@ -59,7 +59,6 @@ setup(
             "colcon-python-setup-py",
             "colcon-recursive-crawl",
             "colcon-ros",
-            "hypothesis",
             "import-linter>=2.18",
             "mypy",
             "playwright",

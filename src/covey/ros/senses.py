@@ -44,7 +44,9 @@ class Senses:
         self._node, self._inbox, self._pilot, self._record = node, inbox, pilot, record
         limits = float(scenario.robot["max_speed"]), float(scenario.robot["max_turn"])
         self.frame = OdometryFrame(scenario.file.robots[pilot.index].start, *limits)
-        self._pose_topic = scenario.pose_topic(scenario.names[pilot.index])
+        self._pose_topic = (
+            "" if node.simulated else scenario.pose_topic(scenario.names[pilot.index])
+        )
         self._awaits_topic = bool(self._pose_topic)
         self._pose_time = self._scan_time = -math.inf
         self._history: deque[tuple[float, ...]] = deque(maxlen=40)
