@@ -114,6 +114,18 @@ def test_a_restarted_controller_waits_even_with_autostart(lab):
     assert lab.arrives(within=0.05)
 
 
+def test_a_robot_that_lost_its_frame_midway_does_not_autostart(lab):
+    board = lab.set_up(PAIR, (9, 0))
+    lab.bases()
+    _, up = (lab.up("--autostart", "--robot", name) for name in lab.names)
+    until(lambda: board["x"].min() > 0.6, 180)
+    lab.end(up)
+    lab.up("--autostart", "--fresh", "--robot", "tb3_1")
+    x = board["x"][1]
+    until(lambda: "not started" in lab.covey("watch", "--seconds", 2).stdout, 60)
+    assert board["x"][1] == pytest.approx(x, abs=0.06)
+
+
 def test_a_robot_carried_back_to_its_start_begins_again(lab):
     board = lab.set_up(ALONE, (2, 0), [{"box": [3, 0, 0.2, 9]}, {"box": [1, 1, 9, 0.2]}])
     lab.bases()

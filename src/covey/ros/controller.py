@@ -56,7 +56,7 @@ class Controller(CoveyNode):
         self._heard_times = np.full(len(scenario.names), -math.inf)
         self._ticks, self._send_every = 0, scenario.ticks_per_message
         self._placed, self._first_tick, self._rounds_due = False, math.inf, -math.inf
-        self._said = ""
+        self._said, self._starts = "", scenario.starts
 
         self._request = self.create_publisher(Twist, "cmd_request", LATEST)
         self._radio = self.create_publisher(Float64MultiArray, "state", LATEST)
@@ -102,11 +102,20 @@ class Controller(CoveyNode):
         self._pilot.sensed.own["scan_pose"] = self._senses.frame.pose
         if entry and entry.manual and self._steering:
             self._steering.resume_manual()
-        if self._autostart and not self._interlock.stop and not (entry and entry.released):
+        midway = entry.released if entry else self._fleet_has_left()
+        if self._autostart and not self._interlock.stop and not midway:
             self._interlock.started = True
         how = "resuming its frame" if entry else "anchored"
         self.get_logger().info(
             how + " at ({:.2f}, {:.2f}, {:.2f})".format(*self._senses.frame.pose)
+        )
+
+    def _fleet_has_left(self) -> bool:
+        """Return whether teammates are under way, so that this robot is hardly at its start."""
+        heard, ages = self._pilot.sensed.heard[0], self._pilot.sensed.ages[0]
+        away = np.hypot(heard["x"] - self._starts[:, 0], heard["y"] - self._starts[:, 1]) > 0.3
+        return not self._senses.frame.fixes and bool(
+            (away & (heard["ready"] > 0) & (ages < 3)).any()
         )
 
     def _on_timer(self) -> None:
