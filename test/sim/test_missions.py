@@ -34,6 +34,11 @@ def test_shipped_scenarios_arrive_and_need_the_actor(policy, name):
     assert Mission(load_scenario(name), Blind(), "paper", 0).run().result["outcome"] == "contact"
 
 
+@pytest.mark.parametrize("name", [name for name in shipped_files("scenarios") if "paper" in name])
+def test_the_papers_set_ups_arrive_under_the_default_stack(policy, name):
+    assert Mission(load_scenario(name), policy, "safe", 0).run().result["outcome"] == "arrived"
+
+
 def test_a_seed_fixes_the_run(policy):
     first, again, other = (Mission(shipped("demo"), policy, "paper", s).run() for s in (1, 1, 2))
     assert (first.samples == again.samples).all()

@@ -26,6 +26,7 @@ _CRUMB = 0.15
 _MAX_SHIFT = 0.8
 # So is one that can only be reached by going this much out of the way.
 _MAX_DETOUR = 1.2
+_NARROW = 2.5
 _MAX_CELLS = 4000
 
 TEAM = layout(
@@ -143,15 +144,18 @@ def choose_place(
         route = state.safe.route
         end = max(route.count - 1, 0)
         detour = team.length - norm(route.xs[end] - state.x, route.ys[end] - state.y)
+        # In a wide shape the trail is a long way off, so more is put up with before going there.
+        apart = norm(state.slot[0] - anchor.x, state.slot[1] - anchor.y)
+        scale = max(apart / _NARROW, 1.0)
         if anchor.finished:
             team.filing = team.filing and team.length > 1.0
         else:
             if team.filing:
                 room = line_clearance(state.safe.memory, state.x, state.y, px, py)
-                change = shift < _MAX_SHIFT - 0.3
+                change = shift < scale * _MAX_SHIFT - 0.3
                 patience = 0.5 if room > half_width(settings.robot) else 5.0
             else:
-                change = shift > _MAX_SHIFT or detour - route.beyond > _MAX_DETOUR
+                change = shift > scale * _MAX_SHIFT or detour - route.beyond > scale * _MAX_DETOUR
                 patience = 2.0
             team.doubt = (team.doubt + 0.4) * change
             if team.doubt > patience:
