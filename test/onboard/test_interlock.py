@@ -5,7 +5,7 @@ from covey.control.signals import MESSAGE, Reason
 from covey.errors import InputError
 from covey.jit import records
 from covey.onboard.interlock import Interlock
-from covey.onboard.logbook import read_entry
+from covey.onboard.logbook import read_entry, view_of
 
 FRESH, SILENT = np.zeros(2), np.full(2, np.inf)
 
@@ -59,3 +59,11 @@ def test_a_damaged_logbook_is_refused_rather_than_taken_for_a_new_mission(tmp_pa
     (tmp_path / "a.json").write_text('{"version": 1')
     with pytest.raises(InputError, match="--fresh"):
         read_entry(tmp_path / "a.json")
+
+
+def test_teammates_on_open_floor_do_not_change_the_view():
+    ranges = np.zeros(360)
+    ranges[88:93], ranges[178:183] = 1.2, 1.2
+    assert view_of(ranges).tolist() == [3.0] * 12
+    ranges[:30] = 1.0
+    assert view_of(ranges)[0] == 1.0

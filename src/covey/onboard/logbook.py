@@ -16,7 +16,7 @@ from covey.output import ros_home, write_whole
 from covey.scenario.schema import VERSION, Point, Pose, Version
 from covey.scenario.yaml_file import Section
 
-_SECTORS = 24
+_SECTORS = 12
 _View = Annotated[tuple[float, ...], Field(min_length=_SECTORS, max_length=_SECTORS)]
 
 
@@ -49,7 +49,7 @@ class Entry(Section):
         turned = np.roll(view, round(moved[2] / math.tau * _SECTORS))
         from_last = np.minimum(abs(turned - self.view), 1).mean()
         from_start = np.minimum(abs(view - self.start_view), 1).mean()
-        return bool(from_last < 2 * from_start + 0.05)
+        return bool(from_last < 2 * from_start + 0.15)
 
 
 def logbook_path(name: str) -> Path:
@@ -64,9 +64,9 @@ def forget(names: list[str]) -> None:
 
 
 def view_of(ranges: Array) -> Array:
-    """Return the nearest range in a few sectors of a scan, up to 3 m."""
+    """Return a typical range in a few sectors, up to 3 m. A teammate is too thin to change it."""
     seen = np.where(ranges > 0.05, ranges, np.inf).clip(max=3.0)
-    return np.array([part.min(initial=3.0) for part in np.array_split(seen, _SECTORS)], float)
+    return np.array([np.quantile([*part, 3.0], 0.35) for part in np.array_split(seen, _SECTORS)])
 
 
 def read_entry(path: Path) -> Entry | None:

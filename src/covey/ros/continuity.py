@@ -38,6 +38,11 @@ class Continuity:
             self._base = bytes(found[0].endpoint_gid).hex()
         return bool(self._base)
 
+    @property
+    def can_tell(self) -> bool:
+        """Whether enough is known to tell a restart from a new mission."""
+        return self._previous is None or self._identify_base()
+
     def take_up(self) -> Entry | None:
         """Return the last entry, having restored it, if the robot is still in that mission."""
         entry, frame, pilot = self._previous, self._frame, self._pilot

@@ -127,7 +127,8 @@ class Controller(CoveyNode):
             self._rounds_due = now + _ROUNDS
             self._senses.find_pose_topic()
             self._health.check_graph(now)
-            if not self._placed and self._senses.complete and now - self._first_tick > _SETTLE:
+            settled = self._senses.complete and now - self._first_tick > _SETTLE
+            if not self._placed and settled and self._continuity.can_tell:
                 self._place()
         self._health.check_watchdog(now)
         self._senses.fill(now, self._placed)
