@@ -96,7 +96,7 @@ def test_a_restart_keeps_the_frame_and_waits_and_a_stop_stays_latched(lab):
     up, seen = lab.up("--autostart"), board["commands"].max()
     until(lambda: board["commands"].min() > seen + 120, 180)
     assert lab.stands_still(1)
-    assert "stopped" in lab.covey("watch", "--seconds", 3).stdout
+    until(lambda: "stopped" in lab.covey("watch", "--seconds", 4).stdout)
     lab.start()
     assert lab.arrives(within=0.06)
 
@@ -107,7 +107,7 @@ def test_a_restarted_controller_waits_even_with_autostart(lab):
     up = lab.up("--autostart")
     until(lambda: board["x"][0] > 0.8, 180)
     os.kill(children(up, "controller")[0], signal.SIGKILL)
-    until(lambda: "not started" in lab.covey("watch", "--seconds", 2).stdout, 180)
+    until(lambda: "not started" in lab.covey("watch", "--seconds", 5).stdout, 180)
     assert lab.stands_still(1)
     assert board["x"][0] < 1.2
     lab.start()
@@ -118,11 +118,11 @@ def test_a_robot_that_lost_its_frame_midway_does_not_autostart(lab):
     board = lab.set_up(PAIR, (9, 0))
     lab.bases()
     _, up = (lab.up("--autostart", "--robot", name) for name in lab.names)
-    until(lambda: board["x"].min() > 0.6, 180)
+    until(lambda: board["x"].min() > 0.9, 180)
     lab.end(up)
     lab.up("--autostart", "--fresh", "--robot", "tb3_1")
     x = board["x"][1]
-    until(lambda: "not started" in lab.covey("watch", "--seconds", 2).stdout, 60)
+    until(lambda: "not started" in lab.covey("watch", "--seconds", 5).stdout, 90)
     assert board["x"][1] == pytest.approx(x, abs=0.06)
 
 

@@ -102,8 +102,7 @@ class Controller(CoveyNode):
         self._pilot.sensed.own["scan_pose"] = self._senses.frame.pose
         if entry and entry.manual and self._steering:
             self._steering.resume_manual()
-        midway = entry.released if entry else self._fleet_has_left()
-        if self._autostart and not self._interlock.stop and not midway:
+        if self._autostart and not self._interlock.stop and not (entry and entry.released):
             self._interlock.started = True
         how = "resuming its frame" if entry else "anchored"
         self.get_logger().info(
@@ -113,7 +112,7 @@ class Controller(CoveyNode):
     def _fleet_has_left(self) -> bool:
         """Return whether teammates are under way, so that this robot is hardly at its start."""
         heard, ages = self._pilot.sensed.heard[0], self._pilot.sensed.ages[0]
-        away = np.hypot(heard["x"] - self._starts[:, 0], heard["y"] - self._starts[:, 1]) > 0.3
+        away = np.hypot(heard["x"] - self._starts[:, 0], heard["y"] - self._starts[:, 1]) > 0.5
         return not self._senses.frame.fixes and bool(
             (away & (heard["ready"] > 0) & (ages < 3)).any()
         )
@@ -136,6 +135,8 @@ class Controller(CoveyNode):
             self._steering.fill(now)
         sensed = pilot.sensed
         sensed.ages[0] = now - self._heard_times
+        if self._autostart and lock.started and not lock.launched and self._fleet_has_left():
+            lock.started = False
         hold, details = lock.check(sensed.heard[0], sensed.ages[0])
         sensed.own["hold"] = hold
         if self._recorder:
