@@ -50,5 +50,5 @@ lint: .venv-dev/installed
 	micromamba create --yes --quiet --prefix $(CURDIR)/.gazebo/conda --channel conda-forge \
 	  python=3.11 gz-sim=10.1 gz-transport-python gz-msgs-python mesalib 'sqlite>=3.46'
 	$(GAZEBO) python -m venv --system-site-packages .gazebo/venv
-	$(GAZEBO) .gazebo/venv/bin/python $(PIP) --editable '.[ros]' pytest
+	$(GAZEBO) .gazebo/venv/bin/python $(PIP) --editable '.[ros,train]' pytest
 	touch $@

@@ -7,6 +7,7 @@ from setuptools import find_packages, setup
 SHARED = {
     "config/robots": "*.yaml",
     "config/scenarios": "*.yaml",
+    "config/training": "*.yaml",
     "launch": "*.launch.py",
     "models": "*.*",
     "models/burger": "*",
@@ -47,7 +48,7 @@ setup(
         "typer>=0.16",
     ],
     extras_require={
-        "train": ["torch==2.13.0"],
+        "train": ["torch==2.13.0", "gymnasium>=1.1", "pettingzoo>=1.25", "tensorboardX>=2.6"],
         "ros": [
             "ros-jazzy-rclpy[fastrtps]==7.1.6",
             *(f"ros-jazzy-{name}-msgs" for name in ROS_MESSAGES),
@@ -65,6 +66,8 @@ setup(
             "pytest",
             "pytest-xdist",
             "ruff",
+            "stable-baselines3>=2.7",
+            "tensorboard",
         ],
     },
     zip_safe=False,

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -67,3 +68,19 @@ def bounds(body):
     points = np.vstack([body.edges[:, :2], body.edges[:, 2:4]])
     radius = body.edges[0, 4]
     return (*(points.min(0) - radius), *(points.max(0) + radius))
+
+
+def check_link(sender, receiver):
+    """What a learner relies on, whatever carries its packets. `sender` is learner 0's link."""
+    from lab import until
+
+    from covey.learn.consensus import Packet
+
+    assert receiver.poll() == []
+    until(lambda: sender.send([Packet(0, 1, np.zeros(700_000, "f4"))]) or receiver.poll())
+    for step in (2, 3):
+        sender.send([Packet(0, step, np.full(700_000, step / 4, "f4"))])
+    time.sleep(1)
+    (packet,) = receiver.poll()
+    assert (packet.sender, packet.step, set(packet.weights)) == (0, 3, {0.75})
+    assert receiver.poll() == []

@@ -6,6 +6,7 @@ from support import ROOT
 
 from covey.deploy.displays import write_displays
 from covey.deploy.nodes import bridge_node, gazebo_nodes, robot_nodes, simulation_nodes
+from covey.deploy.training import TrainerSettings, training_nodes
 from covey.errors import InputError
 from covey.scenario.fleet import load_scenario
 
@@ -26,7 +27,21 @@ def test_ros2_run_has_a_script_for_every_node():
     demo = load_scenario("demo")
     nodes = [bridge_node(demo, 0, 1.0, ROOT, False), *gazebo_nodes(demo, "safe", None, 0, ROOT)]
     nodes += simulation_nodes(demo, "safe", None, 0, 1.0, ROOT)
+    nodes += training_nodes(trainers("sim"), 4)
     assert {node.executable for node in nodes} == {path.name for path in ROOT.glob("scripts/*")}
+
+
+def trainers(source):
+    return TrainerSettings(ROOT, (), load_scenario("demo"), source, 0, None, ROOT)
+
+
+def test_simulated_trainers_are_confined_and_real_robots_wait_for_a_start():
+    for node in training_nodes(trainers("gazebo"), 4):
+        assert node.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+    trainer, _, controller = training_nodes(trainers("robot"), 4, "tb3_1")
+    assert (trainer.namespace, trainer.environment) == ("tb3_1", {})
+    assert controller.parameters["practice"]
+    assert not controller.parameters["autostart"]
 
 
 def test_the_displays_are_made_for_the_scenarios_robots(tmp_path):

@@ -3,6 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+from covey.errors import InputError, suggest
+
 
 @cache
 def share() -> Path:
@@ -17,6 +19,16 @@ def share() -> Path:
 def shipped(kind: str) -> dict[str, Path]:
     """Return the files under `config/<kind>` by name."""
     return {path.stem: path for path in sorted((share() / "config" / kind).glob("*.yaml"))}
+
+
+def find(kind: str, name: str | Path) -> Path:
+    """Return the file `name`, or else the shipped one of that name under `config/<kind>`."""
+    known, path = shipped(kind), Path(name)
+    if not path.is_file() and str(name) in known:
+        return known[str(name)]
+    if not path.exists() and not path.suffix:
+        raise InputError(f"{name}: no such file or shipped name; {suggest(str(name), [*known])}")
+    return path
 
 
 def default_policy() -> Path:

@@ -1,8 +1,11 @@
 """Writing results so that nothing earlier is lost, and a kill never leaves half a file."""
 
+import fcntl
 import os
 import time
+from contextlib import nullcontext
 from pathlib import Path
+from typing import IO
 
 from covey.errors import InputError
 
@@ -14,6 +17,8 @@ _RESULTS = (
     "summary.json",
     "policy.npz",
     "progress.csv",
+    "checkpoint.npz",
+    "results.json",
 )
 
 
@@ -50,13 +55,33 @@ def new_folder(parent: Path, name: str) -> Path:
             return folder
 
 
-def claim_folder(folder: Path | None, name: str, force: bool = False) -> Path:
-    """Return a folder with no results in it: `folder`, or else a new one in `runs/`."""
+def locked(folder: Path) -> IO[str]:
+    """Keep other processes out of `folder` until the result is closed, or this process ends."""
+    lock = (folder / ".lock").open("w")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        lock.close()
+        raise InputError(f"{folder}: another run is writing there") from error
+    return lock
+
+
+def claim_folder(folder: Path | None, name: str, force: bool = False, resume: bool = False) -> Path:
+    """Return a folder with no results in it: `folder`, or else a new one in `runs/`.
+
+    To `resume`, it may hold those of a run that left a checkpoint.
+    """
     if folder is None:
         return new_folder(Path("runs"), name)
     folder.mkdir(parents=True, exist_ok=True)
+    if resume and any(folder.glob("**/checkpoint.npz")):
+        return folder
     for result in _RESULTS:
-        if (folder / result).exists() and not force:
-            raise InputError(f"{folder}: already holds {result}; choose another, or use --force")
-        (folder / result).unlink(missing_ok=True)
+        if (folder / result).exists():
+            if not force:
+                raise InputError(
+                    f"{folder}: already holds {result}; choose another, or use --force"
+                )
+            with locked(folder) if (folder / ".lock").exists() else nullcontext():
+                (folder / result).unlink()
     return folder

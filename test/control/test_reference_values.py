@@ -3,14 +3,11 @@
 import numpy as np
 import pytest
 
-from covey.control.estimator import estimate
-from covey.control.formation import formation_error, formation_law
 from covey.control.gains import Design, switching_gain
 from covey.control.graph import adjacency, named_edges
-from covey.control.signals import MESSAGE
-from covey.jit import records
+from covey.reproduce.integrators import SQUARE as SHAPE
+from covey.reproduce.integrators import drift, tracking_errors
 
-SHAPE = np.array([[0, 0], [0, 1], [-1, 1], [-1, 0]], float)
 GAINS = {"simulation": (6, 9, 0.3), "hardware": (5, 6, 0.4)}
 
 
@@ -18,29 +15,9 @@ def graph(name, count=4):
     return adjacency(named_edges(name, count), count)
 
 
-def drift(x):
-    return 0.02 * np.column_stack([np.sin(x[:, 0] / 2) + 2, np.cos(x[:, 1] / 2) + 2])
-
-
-def settle(name, disturbance, compensate, h=np.zeros_like, w_bar=0.0, dt=0.01, duration=200):
-    """Single integrators from the paper's starts: each follower's worst error in the last 63 s."""
-    linked, offsets, ages = graph(name), 10 * SHAPE, np.zeros(4)
-    x = np.array([[-3, -18], [-8, -18], [-13, -18], [-18, -18]], float)
-    x_hat, f_hat, u, worst = x.copy(), np.zeros((4, 2)), np.zeros((4, 2)), np.zeros(4)
-    heard = records(4, MESSAGE)
-    heard["holding"] = 1
-    for time in np.arange(0, duration, dt):
-        errors = x - x[0] - offsets
-        heard["error_x"], heard["error_y"] = errors.T
-        for i in (1, 2, 3):
-            dx, dy, _ = formation_error(*errors[i], linked[i], heard, ages)
-            u[i] = formation_law(dx, dy, *(compensate * f_hat[i]), 6.0, w_bar, 0.0)
-        x_hat, f_hat = estimate(x_hat, f_hat, x, h(x_hat) + u, 9.0, 0.3, dt)
-        x += dt * (h(x) + u)
-        x[1:, 0] += dt * disturbance(time)
-        if time > duration - 63:
-            worst = np.maximum(worst, np.linalg.norm(x - x[0] - offsets, axis=1))
-    return worst[1:]
+def settle(*run, dt=0.01, **keys):
+    """Each follower's worst error in the last 63 s."""
+    return tracking_errors(*run, dt=dt, **keys)[-round(63 / dt) :].max(0)
 
 
 @pytest.mark.parametrize(

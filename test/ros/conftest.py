@@ -3,6 +3,7 @@ import os
 import time
 
 import pytest
+from hosts import bridged_hosts
 from lab import Lab
 
 _turns = itertools.count()
@@ -22,6 +23,9 @@ def lab(domain, tmp_path):
     made = Lab(tmp_path)
     yield made
     made.close()
+
+
+hosts = pytest.fixture(bridged_hosts, name="hosts")
 
 
 class Probe:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from covey.cli import check, evaluate, orders, replay, report, run, sdf, train, up, watch
+from covey.cli import check, evaluate, orders, replay, report, reproduce, run, sdf, train, up, watch
 from covey.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("eval")(evaluate.evaluate)
 app.command("train")(train.train)
+app.command("reproduce")(reproduce.reproduce)
 app.command("up")(up.up)
 app.command("start")(orders.start)
 app.command("stop")(orders.stop)

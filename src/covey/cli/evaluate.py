@@ -24,10 +24,7 @@ def evaluate(
     trajectories: Annotated[
         bool, typer.Option("--trajectories", help="Also keep what `covey report` needs.")
     ] = False,
-    changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a key in every scenario."),
-    ] = None,
+    changes: options.Changes = None,
     out: options.Out = None,
     force: options.Force = False,
 ) -> None:

@@ -1,10 +1,13 @@
 """Options and terminal output that subcommands share."""
 
+import importlib.util
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from covey.errors import InputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -29,7 +32,16 @@ Out = Annotated[Path | None, typer.Option(help="Where to write; by default a new
 WheelOdometry = Annotated[
     bool, typer.Option("--wheel-odometry", help="In Gazebo: wheel odometry instead of true poses.")
 ]
+Changes = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the file.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace earlier results in --out.")]
+
+
+def require(module: str, purpose: str) -> None:
+    """Refuse to go on without a library of the `train` extra."""
+    if importlib.util.find_spec(module) is None:
+        raise InputError(f"{purpose} needs {module}: run pip install '.[train]' in covey's folder")
 
 
 def progress_bar() -> "Progress":

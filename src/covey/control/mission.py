@@ -41,12 +41,17 @@ def lead(settings: Record, state: Record, own: Record) -> None:
     state.slot[0], state.slot[1] = state.x, state.y
     state.target[0], state.target[1] = waypoint[0], waypoint[1]
     state.pace = settings.cruise
+    if state.manual:
+        anchor.finished = False
+
+
+@compiled
+def take_teleop(state: Record, own: Record) -> None:
+    """Take a command from outside. After the first, the robot stays off its mission."""
     held = own.teleop_age < _TELEOP_TIMEOUT
     state.manual |= held
     for axis in range(2):
         state.teleop[axis] = own.teleop[axis] if held else 0.0
-    if state.manual:
-        anchor.finished = False
 
 
 @compiled

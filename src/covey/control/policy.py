@@ -7,6 +7,9 @@ import numpy as np
 
 from covey.jit import Array, compiled
 
+# An episode of practice ends this near its goal, or after this many seconds.
+GOAL_RADIUS, PATIENCE = 0.2, 30.0
+
 
 class Actor(Protocol):
     """Anything that maps observations (rows, 28) to commands (rows, 2)."""
@@ -37,16 +40,25 @@ class Policy:
 
     def __call__(self, observations: Array) -> Array:
         """Return commands (rows, 2) for observations (rows, 28)."""
+        return to_command(self.actions(observations), self.max_speed, self.max_turn)
+
+    def actions(self, observations: Array) -> Array:
+        """Return the same as shares of their ranges, in [-1, 1]."""
         signal = ((observations - self.shift) * self.scale).astype(np.float32)
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             signal = _layer(signal, weight, bias, layer > 0)
-        return to_command(np.tanh(signal), self.max_speed, self.max_turn)
+        return np.tanh(signal)
 
 
 def to_command(actions: Array, max_speed: float, max_turn: float) -> Array:
     """Map actions in [-1, 1] (rows, 2) to speed and turn rate."""
     command: Array = (actions + np.array([1.0, 0.0])) * np.array([max_speed / 2, max_turn])
     return command
+
+
+def wander(noise: Array, random: np.random.Generator) -> Array:
+    """Return the next step of exploration noise, which has unit deviation and changes slowly."""
+    return 0.6 * noise + 0.8 * random.standard_normal(noise.shape)
 
 
 @compiled

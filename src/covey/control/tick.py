@@ -5,7 +5,7 @@ import numpy as np
 from covey.control.drive import respond, within_limits
 from covey.control.estimator import estimate
 from covey.control.laws import follow_actor, head_for, hold_formation
-from covey.control.mission import ANCHOR_TIMEOUT, follow, lead
+from covey.control.mission import ANCHOR_TIMEOUT, follow, lead, take_teleop
 from covey.control.observation import begin
 from covey.control.params import Params
 from covey.control.plane import clamp, norm, rotate
@@ -95,6 +95,7 @@ def _sense(
         if state.fresh_scan:
             state.scans, state.action_due = own.scans, state.time
             take_scan(state.scan, settings, own, ranges[row])
+        take_teleop(state, own)
         if state.index > 0:
             follow(settings, state, heard[row], ages[row])
         elif state.estimating:
@@ -107,7 +108,7 @@ def _sense(
             state.reason = Reason.NO_SCAN
         elif own.hold:
             state.reason = own.hold
-        elif state.anchor.age > ANCHOR_TIMEOUT:
+        elif state.anchor.age > ANCHOR_TIMEOUT and not state.manual:
             state.reason = Reason.NO_LEADER
         if state.reason != Reason.NONE:
             state.mode = Mode.WAIT

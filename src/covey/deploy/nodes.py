@@ -4,10 +4,9 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from covey.errors import InputError
+from covey.errors import InputError, suggest
 from covey.scenario.fleet import Scenario
 from covey.scenario.schema import Faults
-from covey.scenario.yaml_file import suggest
 
 Value = str | int | float | bool
 
@@ -17,7 +16,10 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 @dataclass(frozen=True)
 class NodeSpec:
-    """One process: `ros2 run covey <executable>`. When a `decisive` one ends, all do."""
+    """One process: `ros2 run covey <executable>`. When a `decisive` one ends, all do.
+
+    So they do when the last `finite` one has.
+    """
 
     executable: str
     namespace: str
@@ -25,6 +27,7 @@ class NodeSpec:
     environment: dict[str, str] = field(default_factory=dict)
     decisive: bool = False
     respawn: bool = False
+    finite: bool = False
 
 
 def confinement() -> dict[str, str]:
@@ -41,8 +44,16 @@ def confinement() -> dict[str, str]:
     return variables
 
 
-def _absolute(path: Path | None) -> str:
+def absolute(path: Path | None) -> str:
+    """Return a path as a parameter that works from any folder."""
     return str(path.resolve()) if path else ""
+
+
+def chosen(names: tuple[str, ...], robot: str) -> tuple[str, ...]:
+    """Return `robot` alone, or with no name all `names`."""
+    if robot and robot not in names:
+        raise InputError(f"robot: none is named {robot!r}; {suggest(robot, [*names])}")
+    return (robot,) if robot else names
 
 
 def robot_nodes(
@@ -55,18 +66,15 @@ def robot_nodes(
     record: Path | None,
 ) -> list[NodeSpec]:
     """Return the watchdog and the controller of `robot`, or with no name of every robot."""
-    if robot and robot not in scenario.names:
-        hint = suggest(robot, [*scenario.names])
-        raise InputError(f"{scenario.path}: robots: none is named {robot!r}; {hint}")
     control: dict[str, Value] = {
-        "scenario": _absolute(scenario.path),
+        "scenario": absolute(scenario.path),
         "stack": stack,
-        "policy": _absolute(policy),
+        "policy": absolute(policy),
         "autostart": autostart,
-        "record": _absolute(record),
+        "record": absolute(record),
     }
     nodes = []
-    for name in [robot] if robot else scenario.names:
+    for name in chosen(scenario.names, robot):
         nodes.append(NodeSpec("watchdog", name, {"cmd_vel": cmd_vel}, respawn=True))
         nodes.append(NodeSpec("controller", name, control, _ONE_THREAD, respawn=True))
     return nodes
@@ -74,7 +82,7 @@ def robot_nodes(
 
 def monitor_node(scenario: Scenario, scans: bool = True) -> NodeSpec:
     """Return the monitor."""
-    return NodeSpec("monitor", "covey", {"scenario": _absolute(scenario.path), "scans": scans})
+    return NodeSpec("monitor", "covey", {"scenario": absolute(scenario.path), "scans": scans})
 
 
 def _simulated(
@@ -89,7 +97,7 @@ def _simulated(
 
 
 def _run(scenario: Scenario, seed: int, out: Path, **more: Value) -> dict[str, Value]:
-    return {"scenario": _absolute(scenario.path), "seed": seed, "out": _absolute(out), **more}
+    return {"scenario": absolute(scenario.path), "seed": seed, "out": absolute(out), **more}
 
 
 def simulation_nodes(

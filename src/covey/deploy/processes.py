@@ -10,10 +10,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import IO, TYPE_CHECKING
 
 from covey.errors import InputError
-from covey.lifetime import die_with_parent
+from covey.lifetime import die_with_parent, interruptions
 
 if TYPE_CHECKING:
     from covey.deploy.nodes import NodeSpec
@@ -69,13 +70,11 @@ def stop(processes: "list[subprocess.Popen[str]]") -> None:
 
 
 def run_nodes(nodes: "list[NodeSpec]", progress: Callable[[float], object] = float) -> None:
-    """Run `nodes` until a decisive one ends, or until SIGINT or SIGTERM."""
-    interrupted = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    handlers = [signal.signal(number, lambda *_: interrupted.set()) for number in signals]
+    """Run `nodes` until they are done, or until SIGINT or SIGTERM."""
     processes: list[subprocess.Popen[str]] = []
     respawned = [0.0] * len(nodes)
-    try:
+    with interruptions() as interrupted, ExitStack() as stack:
+        stack.callback(stop, processes)
         for node in nodes:
             processes.append(start(node, subprocess.PIPE if node.decisive else None))
         for process in processes:
@@ -97,10 +96,9 @@ def run_nodes(nodes: "list[NodeSpec]", progress: Callable[[float], object] = flo
                     raise InputError(f"{name} exited with {status}")
                 elif node.decisive:
                     return
-    finally:
-        stop(processes)
-        for number, handler in zip(signals, handlers, strict=True):
-            signal.signal(number, handler)
+            finite = [p for p, node in zip(processes, nodes, strict=True) if node.finite]
+            if finite and all(process.returncode is not None for process in finite):
+                return
 
 
 def _relay(lines: IO[str], progress: Callable[[float], object]) -> None:

@@ -56,9 +56,13 @@ class LockStep:
         self._command(np.zeros((len(wheels), 2)))
         server.step(1.0)
         starts = self._scenario.starts if poses is None else poses
-        for name, pose in zip(self._scenario.names, starts, strict=True):
-            server.place(name, *pose)
+        for robot, pose in enumerate(starts):
+            self.place(robot, *pose)
         self.step(np.zeros((len(wheels), 2)), 1.0)
+
+    def place(self, robot: int, x: float, y: float, yaw: float) -> None:
+        """Put one robot at a pose, from the next step on."""
+        self._server.place(self._scenario.names[robot], x, y, yaw)
 
     def _command(self, commands: Array) -> None:
         for wheels, (v, w) in zip(self._wheels, commands, strict=True):

@@ -52,7 +52,16 @@ class Server:
         self.time, self._world = -math.inf, world
         self._output: deque[str] = deque(maxlen=5)
         self._failure, self._ticked = "", threading.Event()
-        command = ["gz", "sim", "-s", "--headless-rendering", "--seed", str(seed + 1), "-v", "1"]
+        command = [
+            "gz",
+            "sim",
+            "-s",
+            "--headless-rendering",
+            "--seed",
+            str(seed % 2**31 + 1),
+            "-v",
+            "1",
+        ]
         self._process = subprocess.Popen(
             [
                 "sh",

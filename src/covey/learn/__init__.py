@@ -1,1 +1,1 @@
-"""Training of the avoidance actor. The only package that imports torch."""
+"""Training. Only `networks` and what builds on it import torch; tasks and settings do not."""

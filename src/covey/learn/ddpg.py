@@ -1,115 +1,136 @@
-"""The DDPG learner: lines 9 to 14 of the paper's Algorithm 1."""
+"""DDPG for several learners at once: lines 9 to 14 of the paper's Algorithm 1."""
 
-import copy
-from itertools import pairwise
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import softshrink
 
-from covey.control.observation import SECTORS, SIZE
+from covey.control.observation import SIZE
 from covey.control.policy import Policy
 from covey.jit import Array
 from covey.learn.config import TrainingConfig
-from covey.learn.replay import Batch
-from covey.learn.task import PERIOD
+from covey.learn.networks import Network, Perceptron, fast_type
 
-# Near ranges matter most, so they are centred and spread; the rest is brought to about +-1.
-_SHIFT = np.array([0.25] * SECTORS + [1.5, 0.0, 0.13, 0.0], np.float32)
-_SCALE = np.array([4.0] * SECTORS + [1.0, 1.0, 6.0, 1.0], np.float32)
-_ACTOR_DELAY = 2
-# Keeps the actor's outputs off the flat ends of tanh, where a spinning policy would stay stuck.
-_SATURATION_PENALTY = 2e-3
+# Updates for which a given actor is left alone, while its new critic learns what it is worth.
+_CRITIC_HEAD_START = 600
+_SATURATED = 1.5
 
 
-def _network(*widths: int) -> nn.Sequential:
-    layers: list[nn.Module] = []
-    for inputs, outputs in pairwise(widths):
-        layers += [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
-    return nn.Sequential(*layers[:-1])
+def _value(critic: list[Perceptron], observations: Tensor, actions: Tensor) -> Tensor:
+    state, action, joined = critic
+    return joined.forward(torch.cat([state.forward(observations), action.forward(actions)], 2))
 
 
-def _normalised(observations: Array) -> Tensor:
-    return torch.from_numpy((observations - _SHIFT) * _SCALE)
+class Learners:
+    """Actors and critics that start out the same. Actions are in [-1, 1].
 
+    `start` gives the actor's inputs and limits, and its first weights if it has any.
+    """
 
-class Learner:
-    """An actor, a critic and their slowly following targets. Actions are in [-1, 1]."""
+    def __init__(
+        self, config: TrainingConfig, start: Policy, count: int, seed: int, device: torch.device
+    ) -> None:
+        self._config, self._start, self.count, self.device = config, start, count, device
+        hidden = [bias.size for bias in start.biases[:-1]] if start.weights else config.actor
+        state, action = (SIZE, *config.critic_state), (2, *config.critic_action)
+        joined = (state[-1] + action[-1], *config.critic, 1)
+        place = count, device, fast_type(device)
+        self.actor = Network([(SIZE, *hidden, 2)], [False], *place)
+        self.critic = Network([state, action, joined], [True, False, False], *place)
+        self._state_width, self.updates = state[-1], 0
+        self._head_start = _CRITIC_HEAD_START * bool(start.weights)
+        random = np.random.default_rng([seed, 5])
+        critic, actor = self.critic.weights.drawn(random), self.actor.weights.drawn(random)
+        if start.weights:
+            layers = zip(start.weights, start.biases, strict=True)
+            actor = np.concatenate([part.ravel() for layer in layers for part in layer])
+        self.first_weights = np.concatenate([actor, critic])
+        self.set_rows(self._tensor(self.first_weights[None]), targets=True)
 
-    def __init__(self, config: TrainingConfig, seed: int) -> None:
-        torch.manual_seed(seed)
-        self._config = config
-        self.actor = _network(SIZE, *config.actor, 2)
-        self.critic = _network(SIZE + 2, *config.critic, 1)
-        self._target_actor = copy.deepcopy(self.actor).requires_grad_(False)
-        self._target_critic = copy.deepcopy(self.critic).requires_grad_(False)
-        self._actor_step = torch.optim.Adam(self.actor.parameters(), fused=True)
-        self._critic_step = torch.optim.Adam(self.critic.parameters(), fused=True)
-        self._bfloat16 = bool(torch.cpu._is_avx512_bf16_supported())
-        self._updates = 0
-        self.set_pace(1.0)
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
 
-    def set_pace(self, share: float) -> None:
-        """Learn at this share of the configured rates."""
-        self._actor_step.param_groups[0]["lr"] = share * self._config.actor_rate
-        self._critic_step.param_groups[0]["lr"] = share * self._config.critic_rate
+    def rows(self) -> Tensor:
+        """Return each learner's actor and critic as one row."""
+        return torch.cat([self.actor.weights.rows(), self.critic.weights.rows()], 1)
 
-    def _run(self, network: nn.Sequential, inputs: Tensor) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16, enabled=self._bfloat16):
-            *hidden, last = network
-            for layer in hidden:
-                inputs = layer(inputs)
-        # Eight bits are too few for the values themselves.
-        outputs: Tensor = last(inputs.float())
-        return outputs
-
-    def _value(self, critic: nn.Sequential, observations: Tensor, actions: Tensor) -> Tensor:
-        return self._run(critic, torch.cat([observations, actions], 1)).squeeze(1)
+    def set_rows(self, rows: Tensor, targets: bool = False) -> None:
+        """Undo `rows`."""
+        parts = rows.split([self.actor.weights.size, self.critic.weights.size], 1)
+        for network, part in zip((self.actor, self.critic), parts, strict=True):
+            network.weights.set_rows(part)
+            if targets:
+                network.draw_target(1.0)
 
     def act(self, observations: Array) -> Array:
-        """Return the actor's actions (rows, 2)."""
-        with torch.no_grad():
-            return self._run(self.actor, _normalised(observations)).tanh().numpy()
+        """Return actions (rows, 2). Each learner has an equal run of the rows."""
+        inputs = self._tensor((observations - self._start.shift) * self._start.scale)
+        outputs = self.actor.parts[0].forward(inputs.view(self.count, -1, SIZE))
+        return outputs.tanh_().view(-1, 2).cpu().numpy()
 
-    def update(self, batch: Batch) -> None:
-        """Take one step on the critic, and every second time on the actor and the targets."""
-        observation, reached = _normalised(batch.observation), _normalised(batch.reached)
-        with torch.no_grad():
-            onward = self._run(self._target_actor, reached).tanh()
-            future = self._value(self._target_critic, reached, onward)
-            target = torch.from_numpy(batch.reward) + torch.from_numpy(batch.weight) * future
-        value = self._value(self.critic, observation, torch.from_numpy(batch.action))
-        _descend(self._critic_step, nn.functional.mse_loss(value, target))
-        self._updates += 1
-        if self._updates % _ACTOR_DELAY:
+    def update(self, batch: Array, pace: float) -> None:
+        """Learn from a `Replay.sample`, at `pace` times the configured rates."""
+        config, actor, critic = self._config, self.actor, self.critic
+        seen, action, reward, weight, reached = self._tensor(batch).split([SIZE, 2, 1, 1, SIZE], 2)
+        onward = actor.target_parts[0].forward(reached).tanh_()
+        target = reward.addcmul(weight, _value(critic.target_parts, reached, onward))
+        error = _value(critic.parts, seen, action).sub_(target)
+        self._through_critic(error.mul_(2 / config.batch), learn=True)
+        critic.descend(pace * config.critic_rate)
+        self.updates += 1
+        if self.updates % config.actor_delay:
             return
-        output = self._run(self.actor, observation)
-        value = self._value(self.critic, observation, output.tanh())
-        _descend(self._actor_step, _SATURATION_PENALTY * output.square().mean() - value.mean())
-        with torch.no_grad():
-            torch._foreach_lerp_(
-                [*self._target_actor.parameters(), *self._target_critic.parameters()],
-                [*self.actor.parameters(), *self.critic.parameters()],
-                self._config.target_rate,
+        if self.updates > self._head_start:
+            outputs = actor.parts[0].forward(seen)
+            action = outputs.tanh()
+            value = _value(critic.parts, seen, action)
+            slope = self._through_critic(value.fill_(-1 / config.batch), learn=False)
+            # The penalty keeps outputs off the flat ends of tanh, where a spinning policy sticks.
+            slope = (slope * (1 - action.square())).add_(
+                softshrink(outputs, _SATURATED), alpha=config.saturation_penalty / config.batch
             )
+            actor.parts[0].backward(slope, learn=True, to_inputs=False)
+            actor.descend(pace * config.actor_rate)
+        actor.draw_target(config.target_rate)
+        critic.draw_target(config.target_rate)
 
-    def export(self, max_speed: float, training: dict[str, Any]) -> Policy:
-        """Return the target actor, a running average of the actor, as a torch-free policy."""
-        layers = [layer for layer in self._target_actor if isinstance(layer, nn.Linear)]
-        return Policy(
-            weights=tuple(layer.weight.numpy().T.copy() for layer in layers),
-            biases=tuple(layer.bias.numpy().copy() for layer in layers),
-            shift=_SHIFT,
-            scale=_SCALE,
-            max_speed=max_speed,
-            max_turn=self._config.max_turn,
-            period=PERIOD,
-            training=training,
-        )
+    def _through_critic(self, slope: Tensor, learn: bool) -> Tensor:
+        """Carry a slope back from the value: to the critic's weights, or else to the action."""
+        state, action, joined = self.critic.parts
+        branched = bool(self._config.critic_state or self._config.critic_action)
+        slope = joined.backward(slope, learn, to_inputs=branched or not learn)
+        if learn:
+            state.backward(slope[..., : self._state_width], learn, to_inputs=False)
+        return action.backward(slope[..., self._state_width :], learn, to_inputs=not learn)
 
+    def export(self, learner: int | None = None) -> Policy:
+        """Return a learner's target actor, a running average of its actor; or the mean of all."""
+        layers = [
+            (layer.mean(0) if learner is None else layer[learner]).cpu().numpy().copy()
+            for layer in self.actor.target.layers
+        ]
+        biases = tuple(bias[0] for bias in layers[1::2])
+        return replace(self._start, weights=tuple(layers[::2]), biases=biases)
 
-def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
-    optimiser.zero_grad()
-    torch.autograd.backward(loss, inputs=optimiser.param_groups[0]["params"])
-    optimiser.step()
+    def state(self) -> dict[str, Array]:
+        """Return all that `restore` needs."""
+        tensors = {name: tensor.cpu().numpy() for name, tensor in self._tensors().items()}
+        return tensors | {"updates": np.array(self.updates)}
+
+    def restore(self, state: dict[str, Array]) -> None:
+        """Undo `state`."""
+        self.updates = int(state["updates"])
+        for name, tensor in self._tensors().items():
+            tensor.copy_(torch.from_numpy(state[name]))
+        for network in (self.actor, self.critic):
+            network.weights.changed()
+            network.target.changed()
+
+    def _tensors(self) -> dict[str, Tensor]:
+        return {
+            f"{role}_{name}": tensor
+            for role, network in (("actor", self.actor), ("critic", self.critic))
+            for name, tensor in network.state().items()
+        }

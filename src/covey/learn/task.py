@@ -7,23 +7,22 @@ import numpy as np
 
 from covey.control.drive import within_limits
 from covey.control.observation import SECTORS, SIZE, begin, see
-from covey.control.policy import to_command
-from covey.jit import Array, Record, Records, compiled
-from covey.learn.config import TrainingConfig
-from covey.scenario.generators import generate
-from covey.scenario.scenery import obstacle_body
+from covey.control.plane import norm
+from covey.control.policy import GOAL_RADIUS, PATIENCE, Policy, to_command
+from covey.jit import Array, Record, Records, compiled, layout, records
+from covey.learn.config import Reward, TrainingConfig
+from covey.learn.grounds import FIRST_WORLD_SEED, PLACES, Ground, Grounds
 from covey.scenario.schema import Faults, Lidar
+from covey.sim.noise import streams, uniform
 from covey.sim.simulator import Simulator
 
-PERIOD = 0.2
-_SUBSTEPS = 4
-_GOAL_RADIUS = 0.2
-_GOAL_DISTANCES = (0.6, 4.5)
-_EPISODE_STEPS = 150
-_WORLD_STEPS = 400
-_FIELD = ((1.0, -4.3), (10.5, 3.1))
-# Worlds for learning have seeds from here up, so that none is ever a world of an evaluation.
-FIRST_WORLD_SEED = 2**32
+_NEAREST_GOAL, _FARTHEST_GOAL = 0.6, 4.5
+# Making a world takes as long as a hundred steps, so one is replaced this often, however many.
+_RENEWAL = 100
+_DISTINCT_WORLDS = 96
+
+ROW = layout(goal=(float, 2), distance=float, turn=float, age=int, stream="u8")
+REWARD = layout(**dict.fromkeys(Reward.model_fields, float))
 
 
 class Step(NamedTuple):
@@ -36,110 +35,164 @@ class Step(NamedTuple):
     ended: Array
 
 
-class AvoidTask:
-    """`worlds * robots` rows, reset as their episodes end. `observations` is (rows, 28)."""
+def blank_policy(config: TrainingConfig, robot: Record) -> Policy:
+    """Return the inputs and limits of an actor that has no weights yet."""
+    limits = float(robot["max_speed"]), config.max_turn
+    if config.task == "paper":
+        return Policy((), (), np.zeros(SIZE, np.float32), np.ones(SIZE, np.float32), *limits, 0.3)
+    # Near ranges matter most, so they are centred and spread; the rest is brought to about +-1.
+    shift = np.array([0.25] * SECTORS + [1.5, 0.0, 0.13, 0.0], np.float32)
+    scale = np.array([4.0] * SECTORS + [1.0, 1.0, 6.0, 1.0], np.float32)
+    return Policy((), (), shift, scale, *limits, 0.2)
 
-    def __init__(self, config: TrainingConfig, robot: Record, random: np.random.Generator) -> None:
-        self._config, self._robot, self._random = config, np.array([robot]), random
-        self.rows = config.worlds * config.robots
-        self._simulator = Simulator(
-            robot, Lidar(), Faults(), config.worlds, config.robots, PERIOD / _SUBSTEPS
-        )
-        self._bases = self._simulator.bases.reshape(-1)
-        self._free = [np.zeros((0, 2))] * config.worlds
-        self._goals = np.zeros((self.rows, 2))
-        self._commands = np.zeros((self.rows, 2))
-        self._age = np.zeros(self.rows, int)
-        self._steps = 0
-        for world in range(config.worlds):
-            self._renew(world)
-        self._simulator.sense()
-        self.observations = self._observe()
+
+def reward_weights(config: TrainingConfig) -> Records:
+    """Return the configuration's reward as an array of one `REWARD`."""
+    return np.array([tuple(config.reward.model_dump().values())], REWARD)
+
+
+@compiled
+def earned(
+    weights: Record,
+    progress: float,
+    swerve: float,
+    throttle: float,
+    clearance: float,
+    overruled: float,
+    arrived: bool,
+    crashed: bool,
+) -> float:
+    """Return the reward for a step, simulated or real. `throttle` is a share of top speed."""
+    return float(
+        weights.progress * progress
+        + weights.arrival * arrived
+        - weights.contact * crashed
+        - weights.crowding * max(1 - clearance / weights.comfort, 0.0) ** 2
+        - weights.swerving * swerve**2
+        - weights.idling * max(1 - 2 * throttle, 0.0)
+        - weights.intervention * overruled
+    )
+
+
+class AvoidTask:
+    """`worlds * config.robots` rows, reset as their episodes end. `observations` is (rows, 28).
+
+    `actor` gives the period and the limits of the actions.
+    """
+
+    def __init__(
+        self,
+        config: TrainingConfig,
+        robot: Record,
+        actor: Policy,
+        worlds: int,
+        seed: tuple[int, ...],
+        beams: int = 360,
+    ) -> None:
+        self._config, self._robot, self._actor = config, np.array([robot]), actor
+        self._weights, self._grounds = reward_weights(config), Grounds(config, robot)
+        self._substeps = max(round(actor.period / 0.05), 1)
+        lidar = Lidar(beams=beams).model_copy(update={"rate": 1 / actor.period})
+        dt, shape = actor.period / self._substeps, (worlds, config.robots)
+        self.simulator = Simulator(robot, lidar, Faults(), *shape, dt)
+        self._first_seed = int(np.random.default_rng(seed).integers(FIRST_WORLD_SEED, 2**62))
+        self.rows, self._state = worlds * config.robots, records(shape, ROW)
+        self._state["stream"] = streams(self._first_seed, 1, self.rows).reshape(shape)
+        self._places, self._commands = np.zeros((worlds, PLACES, 2)), np.zeros((*shape, 2))
+        self._steps, self._shown = 0, np.arange(worlds) % _DISTINCT_WORLDS
+        self._load_all()
+        self.restart()
+
+    def restart(self) -> None:
+        """Begin a new episode, somewhere else, for every robot."""
+        self._start_afresh(*np.ones((2, *self._state.shape), bool))
+
+    def close(self) -> None:
+        """Free whatever the task holds outside this process."""
 
     def step(self, actions: Array) -> Step:
         """Apply `actions` (rows, 2) in [-1, 1] for one period."""
-        config, weights = self._config, self._config.reward
-        before, last_turn = self._goal_distances(), self._commands[:, 1]
-        self._commands = to_command(actions, self._robot[0]["max_speed"], config.max_turn)
-        _limit(self._robot, self._commands)
-        self._simulator.step(self._commands.reshape(config.worlds, -1, 2), _SUBSTEPS)
+        shape, actor = self._state.shape, self._actor
+        self._commands = to_command(actions, actor.max_speed, actor.max_turn).reshape(*shape, 2)
+        _limit(self._robot, self._commands.reshape(-1, 2))
+        self._advance()
         self._steps += 1
-        self._age += 1
-        after, clearance = self._goal_distances(), self._bases["clearance"]
-        crashed = clearance <= 0
-        arrived = (after < _GOAL_RADIUS) & ~crashed
-        reward = (
-            weights.progress * (before - after)
-            + weights.arrival * arrived
-            - weights.contact * crashed
-            - weights.crowding * (1 - clearance / weights.comfort).clip(0) ** 2
-            - weights.swerving * (self._commands[:, 1] - last_turn) ** 2
-        )
-        reached = self._observe()
-        ended = arrived | crashed | (self._age >= _EPISODE_STEPS)
-        for row in np.flatnonzero(ended).tolist():
-            if not arrived[row]:
-                self._respawn(row)
-            self._new_goal(row)
-        turns = np.arange(config.worlds) * _WORLD_STEPS // config.worlds
-        for world in np.flatnonzero(turns == self._steps % _WORLD_STEPS).tolist():
-            self._renew(world)
-            ended[world * config.robots : (world + 1) * config.robots] = True
-        self._simulator.sense()
-        self.observations = self._observe()
-        return Step(reached, reward, arrived, crashed, ended)
+        step = Step(self._observe(), np.empty(self.rows), *np.empty((3, self.rows), bool))
+        self._judge(step)
+        ended, lost = step.ended.reshape(shape), self._misplaced(step).reshape(shape)
+        if self._steps % _RENEWAL == 0 and (world := self._renew()) is not None:
+            ended[world] = lost[world] = True
+        self.observations = step.reached
+        if ended.any():
+            self._start_afresh(ended, lost)
+        return step
 
-    def _goal_distances(self) -> Array:
-        x, y = self._bases["x"], self._bases["y"]
-        distances: Array = np.hypot(self._goals[:, 0] - x, self._goals[:, 1] - y)
-        return distances
+    def _advance(self) -> None:
+        self.simulator.step(self._commands, self._substeps)
+
+    def _judge(self, step: Step) -> None:
+        rows, bases = self._state.reshape(-1), self.simulator.bases.reshape(-1)
+        patience = round(PATIENCE / self._actor.period)
+        _judge(self._weights, rows, bases, patience, self._actor.max_speed, *step)
+
+    def _misplaced(self, step: Step) -> Array:
+        """Return which robots start their next episode elsewhere."""
+        return step.ended & ~step.arrived
+
+    def _draw_episodes(self, ended: Array, lost: Array) -> None:
+        _draw_episodes(self._state, self.simulator.bases, self._places, ended, lost)
+
+    def _sense(self, placed: Array) -> None:
+        self.simulator.sense()
+
+    def _start_afresh(self, ended: Array, lost: Array) -> None:
+        self._draw_episodes(ended, lost)
+        self._commands[lost] = 0
+        self._sense(lost)
+        self.observations = self._observe()
 
     def _observe(self) -> Array:
         observations = np.empty((self.rows, SIZE), np.float32)
-        ranges = self._simulator.ranges.reshape(self.rows, -1)
-        _observe(self._bases, ranges, self._goals, self._commands, observations)
+        ranges = self.simulator.ranges.reshape(self.rows, -1)
+        bases, rows = self.simulator.bases.reshape(-1), self._state.reshape(-1)
+        _observe(bases, ranges, rows, self._commands.reshape(-1, 2), observations)
         return observations
 
-    def _renew(self, world: int) -> None:
-        config, random = self._config, self._random
-        family = config.families[world % len(config.families)]
-        seed = int(random.integers(FIRST_WORLD_SEED, 2**62))
-        bodies = [obstacle_body(family, obstacle) for obstacle in generate(family, seed)]
-        points = random.uniform(*_FIELD, (500, 2))
-        room = 0.03 + math.hypot(self._robot[0]["back"], self._robot[0]["wheel_side"])
-        self._free[world] = points[np.min([b.distances(points) for b in bodies], 0) > room]
-        self._simulator.load(world, bodies, np.zeros((config.robots, 3)), seed)
-        for row in range(world * config.robots, (world + 1) * config.robots):
-            self._respawn(row)
-            self._new_goal(row)
+    def _ground(self, number: int) -> Ground:
+        return self._grounds.make(self._first_seed % 997 + number, self._first_seed + number)
 
-    def _respawn(self, row: int) -> None:
-        world, index = divmod(row, self._config.robots)
-        team, free = self._simulator.bases[world], self._free[world]
-        apart = np.hypot(free[:, :1] - team["x"], free[:, 1:] - team["y"]).min(1)
-        x, y = self._pick(free, apart > 0.6)
-        self._simulator.place(world, index, (x, y, self._random.uniform(-math.pi, math.pi)))
-        self._commands[row] = 0
+    def _load(self, world: int, ground: Ground) -> None:
+        self._places[world] = ground.places
+        seed = self._first_seed + world + self._steps * len(self._places)
+        self.simulator.load(world, ground.bodies, np.zeros((0, 3)), seed)
 
-    def _new_goal(self, row: int) -> None:
-        free, base = self._free[row // self._config.robots], self._bases[row]
-        apart = np.hypot(free[:, 0] - base["x"], free[:, 1] - base["y"])
-        nearest, farthest = _GOAL_DISTANCES
-        limit = self._random.uniform(2 * nearest, farthest)
-        self._goals[row] = self._pick(free, (apart > nearest) & (apart < limit))
-        self._age[row] = 0
+    def _load_all(self) -> None:
+        made = {number: self._ground(number) for number in set(self._shown.tolist())}
+        for world, number in enumerate(self._shown.tolist()):
+            self._load(world, made[number])
 
-    def _pick(self, points: Array, wanted: Array) -> Array:
-        point: Array = points[np.argmax(wanted + self._random.random(len(points)))]
-        return point
+    def _renew(self) -> int | None:
+        """Replace the world whose turn it is, and return its index."""
+        world = (self._steps // _RENEWAL - 1) % len(self._places)
+        self._shown[world] = self._shown.max() + 1
+        self._load(world, self._ground(int(self._shown[world])))
+        return world
 
+    def state(self) -> dict[str, Array]:
+        """Return all that `restore` needs. Worlds are kept by their numbers."""
+        return self.simulator.state() | {
+            "rows": self._state,
+            "shown": self._shown,
+            "steps": np.array(self._steps),
+            "observations": self.observations,
+        }
 
-def mirrored(observations: Array) -> Array:
-    """Return observations (rows, 28) of the same situations with left and right swapped."""
-    order = [*(-np.arange(SECTORS) % SECTORS), *range(SECTORS, SIZE)]
-    swapped = observations[:, order]
-    swapped[:, [SECTORS + 1, SECTORS + 3]] *= -1
-    return swapped
+    def restore(self, state: dict[str, Array]) -> None:
+        """Undo `state`."""
+        self._state[...], self._shown[...] = state["rows"], state["shown"]
+        self._steps, self.observations = int(state["steps"]), state["observations"]
+        self._load_all()
+        self.simulator.restore(state)
 
 
 @compiled
@@ -150,12 +203,80 @@ def _limit(robots: Records, commands: Array) -> None:
 
 
 @compiled
-def _observe(bases: Records, ranges: Array, goals: Array, commands: Array, out: Array) -> None:
+def _observe(bases: Records, ranges: Array, rows: Records, commands: Array, out: Array) -> None:
     step = math.tau / ranges.shape[1]
-    for row in range(len(bases)):
-        base, observation = bases[row], out[row]
-        dx, dy = goals[row, 0] - base.x, goals[row, 1] - base.y
-        begin(observation, dx, dy, base.yaw, commands[row, 0], commands[row, 1])
+    for k in range(len(bases)):
+        base, observation = bases[k], out[k]
+        dx, dy = rows[k].goal[0] - base.x, rows[k].goal[1] - base.y
+        begin(observation, dx, dy, base.yaw, commands[k, 0], commands[k, 1])
         for beam in range(ranges.shape[1]):
-            if ranges[row, beam] > 0:
-                see(observation, beam * step, ranges[row, beam])
+            if ranges[k, beam] > 0:
+                see(observation, beam * step, ranges[k, beam])
+
+
+@compiled
+def _judge(
+    weights: Records,
+    rows: Records,
+    bases: Records,
+    patience: int,
+    top_speed: float,
+    reached: Array,
+    reward: Array,
+    arrived: Array,
+    crashed: Array,
+    ended: Array,
+) -> None:
+    for k in range(len(rows)):
+        row, base, turn = rows[k], bases[k], reached[k, SIZE - 1]
+        distance = norm(row.goal[0] - base.x, row.goal[1] - base.y)
+        crashed[k] = base.clearance <= 0
+        arrived[k] = distance < GOAL_RADIUS and not crashed[k]
+        throttle = reached[k, SIZE - 2] / top_speed
+        progress, swerve = row.distance - distance, turn - row.turn
+        reward[k] = earned(
+            weights[0], progress, swerve, throttle, base.clearance, 0.0, arrived[k], crashed[k]
+        )
+        row.distance, row.turn, row.age = distance, turn, row.age + 1
+        ended[k] = arrived[k] or crashed[k] or row.age >= patience
+
+
+@compiled
+def place(base: Record, row: Record, x: float, y: float, yaw: float) -> None:
+    """Put a robot at rest at a pose."""
+    base.x, base.y, base.yaw, base.v, base.w = x, y, yaw, 0.0, 0.0
+    base.next_scan, base.near_count, row.turn = 0.0, -1, 0.0
+
+
+@compiled
+def aim(base: Record, row: Record, x: float, y: float) -> None:
+    """Begin an episode with a goal."""
+    row.goal[0], row.goal[1], row.age = x, y, 0
+    row.distance = norm(x - base.x, y - base.y)
+
+
+@compiled
+def _draw_episodes(
+    states: Records, teams: Records, places: Array, ended: Array, lost: Array
+) -> None:
+    for world in range(len(states)):
+        team = teams[world]
+        for i in range(len(team)):
+            row, base, x, y = states[world, i], team[i], 0.0, 0.0
+            if lost[world, i]:
+                first = int(uniform(row) * PLACES)
+                for n in range(first, first + PLACES):
+                    x, y, apart = places[world, n % PLACES, 0], places[world, n % PLACES, 1], 1.0
+                    for other in team:
+                        apart = min(apart, norm(other.x - x, other.y - y))
+                    if apart > 0.6:
+                        break
+                place(base, row, x, y, (uniform(row) - 0.5) * math.tau)
+            if ended[world, i]:
+                first = int(uniform(row) * PLACES)
+                limit = 2 * _NEAREST_GOAL + uniform(row) * (_FARTHEST_GOAL - 2 * _NEAREST_GOAL)
+                for n in range(first, first + PLACES):
+                    x, y = places[world, n % PLACES, 0], places[world, n % PLACES, 1]
+                    if _NEAREST_GOAL < norm(x - base.x, y - base.y) < limit:
+                        break
+                aim(base, row, x, y)

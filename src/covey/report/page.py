@@ -4,13 +4,11 @@ import math
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
-from plotly.offline import get_plotlyjs
 
 from covey.errors import InputError
 from covey.jit import Array
-from covey.output import write_whole
+from covey.report.html import write_page
 from covey.report.recording import read_json, read_trajectory
 
 # The page holds at most this many samples of all robots together, however long the run.
@@ -25,15 +23,7 @@ def write_report(run: Path, out: Path | None = None) -> Path:
         raise InputError(f"{run}: holds no scene.json; covey eval keeps it with --trajectories")
     scene = read_json(run / "scene.json", "names", "robot", "waypoints", "tolerance", "bodies")
     track = _thinned(read_trajectory(run / "trajectory.csv", scene["names"]))
-    templates = jinja2.Environment(loader=jinja2.PackageLoader("covey.report"), autoescape=True)
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    page = templates.get_template("run.html").render(
-        result=result, data={"scene": scene, "track": track}, plotly=get_plotlyjs()
-    )
-    path = (out or run) / "report.html"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, page)
-    return path
+    return write_page("run.html", out or run, result=result, data={"scene": scene, "track": track})
 
 
 def _thinned(columns: dict[str, Array]) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from covey.ros.diagnostics import status_of
 from covey.ros.health import Health
 from covey.ros.inbox import Inbox
 from covey.ros.messages import pack, twist, unpack
+from covey.ros.practice import Practising
 from covey.ros.process import CoveyNode, serve
 from covey.ros.recorder import Recorder
 from covey.ros.senses import Senses
@@ -70,7 +71,10 @@ class Controller(CoveyNode):
         inbox = self._inbox = Inbox(self)
         self._senses = Senses(self, inbox, scenario, pilot, self._record)
         self._health = Health(self, inbox, lock, name)
-        self._steering = Steering(self, inbox, scenario, pilot) if pilot.index == 0 else None
+        practice = self.setting("practice", False)
+        self._practice = Practising(self, inbox, scenario, pilot) if practice else None
+        steered = pilot.index == 0 and not practice
+        self._steering = Steering(self, inbox, scenario, pilot) if steered else None
         logbook = None if self.simulated else logbook_path(name)
         self._continuity = Continuity(self, logbook, pilot, self._senses.frame, lock)
         # The simulator relays messages, so that it can delay and lose them.
@@ -131,8 +135,8 @@ class Controller(CoveyNode):
                 self._place()
         self._health.check_watchdog(now)
         self._senses.fill(now, self._placed)
-        if self._steering:
-            self._steering.fill(now)
+        if driver := self._steering or self._practice:
+            driver.fill(now)
         sensed = pilot.sensed
         sensed.ages[0] = now - self._heard_times
         if self._autostart and lock.started and not lock.launched and self._fleet_has_left():
@@ -145,6 +149,8 @@ class Controller(CoveyNode):
             )
         command, trace = pilot.step()
         self._publish(twist(*command), trace)
+        if self._practice:
+            self._practice.follow(trace)
         if rounds:
             self._do_rounds(trace, details if trace["reason"][0] == hold else "")
 

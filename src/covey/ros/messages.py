@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Twist
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64MultiArray, UInt8MultiArray
 
 from covey.control.signals import as_floats
 from covey.jit import Records
@@ -24,6 +24,11 @@ def unpack(message: Any, into: Records) -> bool:
         return False
     target[:] = values
     return True
+
+
+def blob(data: bytes) -> Any:
+    """Return bytes as a `UInt8MultiArray`."""
+    return UInt8MultiArray(data=array.array("B", data))
 
 
 def twist(v: float, w: float) -> Any:

@@ -1,10 +1,9 @@
 """The life of a node's process."""
 
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import rclpy
@@ -14,6 +13,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from covey.errors import InputError
+from covey.lifetime import interruptions
 
 _Value = TypeVar("_Value", str, int, float, bool)
 
@@ -68,22 +68,15 @@ _Node = TypeVar("_Node", bound=CoveyNode)
 @contextmanager
 def running(make_node: Callable[[], _Node], arguments: list[str] | None = None) -> Iterator[_Node]:
     """Give a node, whose `finished` is set by SIGINT, SIGTERM or SIGHUP, and close it after."""
-    interrupted = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: interrupted.set())
-    # Under rclpy's own handlers, a zero velocity published at shutdown is lost.
-    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-    try:
+    with interruptions() as interrupted, ExitStack() as stack:
+        # Under rclpy's own handlers, a zero velocity published at shutdown is lost.
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+        stack.callback(rclpy.shutdown)
         node = make_node()
         node.finished = interrupted
-        try:
-            yield node
-        finally:
-            node.close()
-            node.runner.shutdown()
-            node.destroy_node()
-    finally:
-        rclpy.shutdown()
+        for step in (node.destroy_node, node.runner.shutdown, node.close):
+            stack.callback(step)
+        yield node
 
 
 def serve(make_node: Callable[[], CoveyNode]) -> None:

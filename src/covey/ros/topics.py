@@ -11,6 +11,9 @@ FRAME = "map"
 # Best effort hears reliable publishers too, and never stalls behind a lost packet.
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 RECENT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+# A large message loses a fragment too often for best effort. Keeping only the last never blocks.
+NEWEST = QoSProfile(depth=1)
+BACKLOG = QoSProfile(depth=200)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 

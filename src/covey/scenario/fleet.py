@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from covey.assets import shipped
+from covey.assets import find
 from covey.control.course import leg_headings, set_course
 from covey.control.gains import Design, switching_gain
 from covey.control.graph import adjacency, named_edges, unreached
 from covey.control.params import SETTINGS, STACKS, Params
 from covey.control.policy import Actor
 from covey.control.shapes import DEFAULT_SPACING, shape_offsets
-from covey.errors import InputError
+from covey.errors import InputError, suggest
 from covey.jit import Array, Record, records
 from covey.scenario.profiles import load_profile
 from covey.scenario.scenery import place
 from covey.scenario.schema import ScenarioFile
-from covey.scenario.yaml_file import changed, read_model, suggest
+from covey.scenario.yaml_file import changed, read_model
 
 # Followers need speed in hand to regain their slots; less if the leader waits for them.
 _CRUISE_SHARE = {"paper": 0.75, "safe": 0.9}
@@ -105,12 +105,7 @@ class Scenario:
 
 def load_scenario(name: str | Path, changes: Sequence[str] = ()) -> Scenario:
     """Read and check a scenario: a path or a shipped one's name, with any `key=value` changes."""
-    known = shipped("scenarios")
-    path = Path(name)
-    if not path.is_file() and str(name) in known:
-        path = known[str(name)]
-    if not path.exists() and not path.suffix:
-        raise InputError(f"{name}: no such file or scenario; {suggest(str(name), [*known])}")
+    path = find("scenarios", name)
     file = read_model(path, ScenarioFile)
     return resolve(changed(file, changes) if changes else file, path)
 

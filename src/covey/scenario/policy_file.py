@@ -1,8 +1,7 @@
 """The policy file: an `.npz` without pickle that says what its network expects."""
 
 import io
-import zipfile
-import zlib
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +14,7 @@ from covey.control.policy import Policy
 from covey.errors import InputError
 from covey.jit import Array
 from covey.output import write_whole
+from covey.scenario.archive import packed, read_arrays, take
 from covey.scenario.schema import VERSION, Version
 from covey.scenario.yaml_file import Positive, Section, validate_json
 
@@ -35,6 +35,11 @@ class _Header(Section):
 
 def save_policy(policy: Policy, path: Path) -> None:
     """Write `policy` to `path`."""
+    write_whole(path, encode_policy(policy))
+
+
+def encode_policy(policy: Policy, quick: bool = False) -> bytes:
+    """Return the bytes of a policy file; if `quick`, not compressed."""
     header = _Header(
         version=VERSION,
         observation=LAYOUT,
@@ -49,15 +54,21 @@ def save_policy(policy: Policy, path: Path) -> None:
     arrays: dict[str, Any] = {"shift": policy.shift, "scale": policy.scale}
     for layer, (weight, bias) in enumerate(zip(policy.weights, policy.biases, strict=True)):
         arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, header=header.model_dump_json(), **arrays)
-    write_whole(path, buffer.getvalue())
+    return packed({"header": header.model_dump_json()} | arrays, compress=not quick)
 
 
 def load_policy(path: Path | None = None) -> Policy:
     """Read a policy, by default the shipped one. One made for another observation is refused."""
     path = path or default_policy()
-    arrays = _read(path)
+    return _checked(read_arrays(path, str(path), MAX_BYTES), str(path))
+
+
+def decode_policy(data: bytes, name: str) -> Policy:
+    """Undo `encode_policy`."""
+    return _checked(read_arrays(io.BytesIO(data), name, MAX_BYTES), name)
+
+
+def _checked(arrays: dict[str, Array], path: str) -> Policy:
     header = validate_json(str(arrays.get("header", "")), _Header, f"{path}: header")
     if header.observation != LAYOUT:
         raise InputError(
@@ -67,39 +78,16 @@ def load_policy(path: Path | None = None) -> Policy:
     for key, ours in (("range_scale", RANGE_SCALE), ("goal_horizon", GOAL_HORIZON)):
         if getattr(header, key) != ours:
             raise InputError(f"{path}: header: {key}: {getattr(header, key)}, not covey's {ours}")
-
-    def take(key: str, *shape: int) -> Array:
-        if key not in arrays:
-            raise InputError(f"{path}: {key}: missing")
-        array = arrays[key]
-        if array.shape != shape:
-            raise InputError(f"{path}: {key}: has shape {array.shape}, expected {shape}")
-        if array.dtype.kind != "f" or not (abs(array) <= np.finfo(np.float32).max).all():
-            raise InputError(f"{path}: {key}: holds values that are not finite numbers")
-        return np.ascontiguousarray(array, np.float32)
-
+    get = partial(take, arrays, path)
     hidden = [np.size(arrays.get(f"bias_{layer}", ())) for layer in range(header.layers - 1)]
     widths = [SIZE, *hidden, 2]
     return Policy(
-        biases=tuple(take(f"bias_{k}", widths[k + 1]) for k in range(header.layers)),
-        weights=tuple(take(f"weight_{k}", *widths[k : k + 2]) for k in range(header.layers)),
-        shift=take("shift", SIZE),
-        scale=take("scale", SIZE),
+        biases=tuple(get(f"bias_{k}", widths[k + 1]) for k in range(header.layers)),
+        weights=tuple(get(f"weight_{k}", *widths[k : k + 2]) for k in range(header.layers)),
+        shift=get("shift", SIZE),
+        scale=get("scale", SIZE),
         max_speed=header.max_speed,
         max_turn=header.max_turn,
         period=header.period,
         training=header.training,
     )
-
-
-def _read(path: Path) -> dict[str, Array]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise InputError(f"{path}: unpacks to more than {MAX_BYTES // 10**6} MB")
-        with np.load(path, allow_pickle=False) as stored:
-            return {key: np.asarray(value) for key, value in stored.items()}
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError) as error:
-        raise InputError(f"{path}: truncated, or not an .npz of plain arrays: {error}") from error

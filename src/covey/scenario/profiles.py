@@ -6,10 +6,10 @@ import numpy as np
 
 from covey.assets import shipped
 from covey.control.drive import ROBOT
-from covey.errors import InputError
+from covey.errors import InputError, suggest
 from covey.jit import Record
 from covey.scenario.schema import Profile
-from covey.scenario.yaml_file import read_model, suggest
+from covey.scenario.yaml_file import read_model
 
 
 def load_profile(model: str, owner: Path = Path()) -> Record:

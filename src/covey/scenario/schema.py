@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from covey.control.params import MAX_ROBOTS, MAX_WAYPOINTS
+from covey.errors import suggest
 from covey.scenario.yaml_file import (
     Fraction,
     NonNegative,
@@ -13,7 +14,6 @@ from covey.scenario.yaml_file import (
     Positive,
     Section,
     Whole,
-    suggest,
 )
 
 VERSION = 1

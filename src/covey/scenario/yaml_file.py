@@ -1,6 +1,5 @@
 """Reading a user's YAML file into a typed model, with errors that name the key."""
 
-import difflib
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from covey.errors import InputError
+from covey.errors import InputError, suggest
 
 MAX_BYTES = 2_000_000
 
@@ -47,12 +46,6 @@ class Section(BaseModel):
 
 
 _Model = TypeVar("_Model", bound=BaseModel)
-
-
-def suggest(word: str, choices: list[str]) -> str:
-    """Return a hint for a word that is none of `choices`."""
-    close = difflib.get_close_matches(word, choices, n=1)
-    return f"did you mean {close[0]!r}?" if close else "expected one of " + ", ".join(choices)
 
 
 def read_model(path: Path, model: type[_Model]) -> _Model:

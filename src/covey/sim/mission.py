@@ -40,7 +40,8 @@ class Mission:
         """Return what each robot senses now. The arrays are reused by the next step."""
         stage, sensed = self.stage, self.sensed
         stage.radio.deliver(self.time)
-        _read_sensors(stage.bases, stage.radio.arrived, self.time, sensed.own, sensed.ages)
+        read_sensors(stage.bases, self.time, sensed.own)
+        np.subtract(self.time, stage.radio.arrived, out=sensed.ages)
         return sensed
 
     def step(self) -> None:
@@ -67,11 +68,10 @@ class Mission:
 
 
 @compiled
-def _read_sensors(bases: Records, arrived: Array, time: float, owns: Records, ages: Array) -> None:
+def read_sensors(bases: Records, time: float, owns: Records) -> None:
+    """Bring each robot's `OWN` up to date from its `BASE`."""
     for i in range(len(bases)):
         base, own = bases[i], owns[i]
         own.time, own.scans, own.scan_age = time, base.scans, time - base.scan_time
         for axis in range(3):
             own.pose[axis], own.scan_pose[axis] = base.believed[axis], base.scan_pose[axis]
-        for j in range(len(bases)):
-            ages[i, j] = time - arrived[i, j]

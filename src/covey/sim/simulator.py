@@ -101,6 +101,24 @@ class Simulator:
         """Measure and scan without moving, after `load` or `place`."""
         self.step(np.zeros((*self.bases.shape, 2)), 0)
 
+    def state(self) -> dict[str, Array]:
+        """Return all that changes after `load`."""
+        changing = self.bodies[np.arange(self.bodies.shape[1]) < self.worlds["changing"][:, None]]
+        return {
+            "bases": self.bases,
+            "worlds": self.worlds,
+            "ranges": self.ranges,
+            "bodies": changing,
+        }
+
+    def restore(self, state: dict[str, Array]) -> None:
+        """Undo `state`, once the same worlds have been loaded."""
+        for name in ("bases", "worlds", "ranges"):
+            getattr(self, name)[...] = state[name]
+        changing = np.arange(self.bodies.shape[1]) < self.worlds["changing"][:, None]
+        self.bodies[changing] = state["bodies"]
+        self.bases["near_count"] = -1
+
 
 def _widened(table: Array, size: int) -> Array:
     if table.shape[-1] >= size:

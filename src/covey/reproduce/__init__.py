@@ -1,0 +1,1 @@
+"""The three papers' experiments, one module each, with the paper's figures beside ours."""
