@@ -1,4 +1,4 @@
-"""How far a 1.25 m square gets on odometry alone: python benchmarks/odometry.py."""
+"""A 1.25 m square on odometry alone, with and without the correction: python benchmarks/odometry.py."""
 
 import math
 
@@ -8,25 +8,27 @@ from covey.scenario.fleet import load_scenario
 from covey.scenario.policy_file import load_policy
 from covey.sim.mission import Mission
 
-DISTANCES = (2, 5, 10, 20)
+DISTANCES = (5, 20, 100)
 SEEDS = range(100_000, 100_020)
+DRIFT = (
+    "world={}",
+    "mission={waypoints: [[104, 0]], timeout: 470}",
+    f"faults={{odometry_distance: 0.02, odometry_yaw: {math.radians(2) / 10}}}",
+)
 
 
-def slot_errors(percent: float, seed: int) -> list[float]:
-    """Return the worst true slot error when the leader passes each distance on open floor."""
-    changes = [
-        "world={}",
-        f"mission.waypoints=[[{DISTANCES[-1] + 5}, 0]]",
-        f"faults.odometry_distance={percent / 100}",
-        f"faults.odometry_yaw={math.radians(percent) / 10}",
-    ]
-    samples = Mission(load_scenario("clutter", changes), load_policy(), "safe", seed).run().samples
-    passed = [np.flatnonzero(samples["x"][:, 0] > distance)[:1] for distance in DISTANCES]
-    return [samples["error"][step].max() if len(step) else math.inf for step in passed]
+def worst_errors(seed: int, *changes: str) -> list[float]:
+    """Return how far any true distance between robots has been from the shape's, by each mark."""
+    scenario = load_scenario("clutter", DRIFT + changes)
+    samples = Mission(scenario, load_policy(), "safe", seed).run().samples
+    places, slots = samples["x"] + 1j * samples["y"], scenario.offsets @ (1, 1j)
+    errors = abs(abs(places[:, :, None] - places[:, None]) - abs(slots[:, None] - slots))
+    travelled = np.cumsum(abs(np.diff(places[:, 0], prepend=0)))
+    return [errors[travelled <= distance].max() for distance in DISTANCES]
 
 
 if __name__ == "__main__":
-    print("after", DISTANCES, "m, median of the seeds")
-    for share in (0.5, 1, 2):
-        medians = np.median([slot_errors(share, seed) for seed in SEEDS], axis=0)
-        print(f"{share}% and {share} degrees in 10 m:", medians.round(2))
+    print("up to", DISTANCES, "m")
+    for label, changes in (("corrected", ()), ("not", ("control.without=[correction]",))):
+        table = [worst_errors(seed, *changes) for seed in SEEDS]
+        print(label, "median", np.median(table, 0).round(3), "worst", np.max(table, 0).round(3))

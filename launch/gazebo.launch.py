@@ -62,7 +62,9 @@ def _actions(given: Given) -> list[Action]:
         layout = ["-d", str(write_displays(scenario, out)[0])]
         actions.append(Node(package="rviz2", executable="rviz2", arguments=layout))
     return actions + node_actions(
-        gazebo_nodes(scenario, stack, policy, seed, out, gui, flavour.classic)
+        gazebo_nodes(
+            scenario, stack, policy, seed, out, flavour.wheel_odometry, gui, flavour.classic
+        )
     )
 
 

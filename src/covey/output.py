@@ -19,6 +19,8 @@ _RESULTS = (
     "progress.csv",
     "checkpoint.npz",
     "results.json",
+    "map.yaml",
+    "map.pgm",
 )
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -20,7 +22,7 @@ from covey.sim.mission import Mission
 
 ROBOT, CPU = load_profile("waffle_pi"), torch.device("cpu")
 SMALL = TrainingConfig(families=["unexpected"], actor=[32, 32], critic=[32, 32], batch=16)
-UNSCALED = blank_policy(load_config("paper"), ROBOT)
+UNSCALED = replace(blank_policy(load_config("paper"), ROBOT), shift=np.zeros(28, np.float32))
 
 
 def flags(*values):

@@ -37,7 +37,7 @@ def run(
     from covey.deploy.processes import require_ros, run_nodes
     from covey.output import claim_folder
     from covey.report.page import write_report
-    from covey.report.recording import read_json
+    from covey.report.recording import SUCCESSES, read_json
     from covey.scenario.fleet import load_scenario
     from covey.scenario.policy_file import load_policy
     from covey.sim.mission import Mission
@@ -66,7 +66,7 @@ def run(
         elif backend is Backend.ROS:
             run_nodes(simulation_nodes(loaded, stack.value, policy, seed, speed, folder), show)
         else:
-            nodes = gazebo_nodes(loaded, stack.value, policy, seed, folder)
+            nodes = gazebo_nodes(loaded, stack.value, policy, seed, folder, wheel_odometry)
             run_nodes([*nodes, bridge_node(loaded, seed, speed, folder, wheel_odometry)], show)
     result = read_json(folder / "result.json")
     for note in result["notes"]:
@@ -77,5 +77,7 @@ def run(
         f"contacts {result['contacts']}, least clearance {result['min_clearance']:.3f} m, "
         f"formation error {result['formation_rms']:.3f} m RMS"
     )
+    if "coverage" in result:
+        print(f"{result['coverage']:.1%} of the floor is in {(folder / 'map.yaml').resolve()}")
     print(f"report: {(folder / 'report.html').resolve()}")
-    raise typer.Exit(result["outcome"] != "arrived")
+    raise typer.Exit(result["outcome"] not in SUCCESSES)

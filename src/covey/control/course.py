@@ -27,9 +27,9 @@ def set_course(settings: Records, start: Sequence[float], waypoints: Array) -> N
 def change_course(
     settings: Records, state: Records, start: Sequence[float], waypoints: Array
 ) -> None:
-    """Send a leader, which may be under way or under teleoperation, along new waypoints."""
+    """Replace the mission, whatever it was, with new waypoints."""
     set_course(settings, start, waypoints)
-    state["leg"], state["manual"] = 0, False
+    settings["explores"] = state["roaming"] = state["manual"] = state["leg"] = 0
     planner, progress = state["safe"]["planner"], state["safe"]["progress"]
     planner["searching"] = planner["lost"] = planner["due"] = 0
     progress["doubted"] = progress["held"] = 0

@@ -1,4 +1,4 @@
-"""The graph of who follows whom. Robot 0 leads."""
+"""The graphs of who follows whom, and who hears whom. Robot 0 leads at first."""
 
 from itertools import combinations, pairwise
 
@@ -37,3 +37,27 @@ def follower_laplacian(linked: Array) -> Array:
     """Return L1: the Laplacian without the leader's row and column."""
     laplacian: Array = np.diag(linked.sum(1)) - linked.astype(float)
     return laplacian[1:, 1:]
+
+
+def nearest_links(places: Array, most: int) -> Array:
+    """Return links between near `places` that join them all, with `most` or fewer at each."""
+    count = len(places)
+    linked, groups = np.zeros((count, count), bool), np.arange(count)
+    first, second = np.triu_indices(count, 1)
+    order = np.linalg.norm(places[first] - places[second], axis=1).round(6).argsort(kind="stable")
+    pairs, degrees = (
+        list(zip(first[order].tolist(), second[order].tolist(), strict=True)),
+        [0] * count,
+    )
+    # A shortest spanning tree first, which in the plane has at most six links at a place.
+    for joining in (True, False):
+        for i, j in pairs:
+            if (
+                groups[i] != groups[j]
+                if joining
+                else max(degrees[i], degrees[j]) < most and not linked[i, j]
+            ):
+                linked[i, j] = linked[j, i] = True
+                degrees[i], degrees[j] = degrees[i] + 1, degrees[j] + 1
+                groups[groups == groups[j]] = groups[i]
+    return linked

@@ -1,21 +1,37 @@
 """Where a robot should be: the leader's next waypoint, or a follower's slot."""
 
+import math
+
+from covey.control.crew import has
 from covey.control.plane import clamp, norm, rotate, wrap
 from covey.control.shapes import slot_offset
 from covey.control.signals import NEVER
 from covey.jit import Array, Record, Records, compiled
 
-# A follower stops once news of the leader is this old.
+# A follower stops once there has been no news of the leader for this long.
 ANCHOR_TIMEOUT = 3.0
 # It assumes that the leader kept its velocity for at most this long.
 _COAST = 1.0
 _TELEOP_TIMEOUT = 0.5
 # The outermost slot circles the leader at this speed while the shape turns.
 _WHEELING_SPEED = 0.06
+_BESIDE_THE_LOST = 0.7
 
 
 @compiled
-def lead(settings: Record, state: Record, own: Record) -> None:
+def _aim_past_the_lost(settings: Record, state: Record, heard: Records, ages: Array) -> None:
+    """Move the target within its tolerance, away from a lost robot that stands by it."""
+    for j in range(settings.robots):
+        if has(state.anchor.absent, j) and ages[j] < math.inf:
+            dx, dy = state.target[0] - heard[j].x, state.target[1] - heard[j].y
+            apart = norm(dx, dy) + 1e-9
+            shift = clamp(_BESIDE_THE_LOST - apart, 0.0, 0.8 * settings.tolerance)
+            state.target[0] += shift * dx / apart
+            state.target[1] += shift * dy / apart
+
+
+@compiled
+def lead(settings: Record, state: Record, own: Record, heard: Records, ages: Array) -> None:
     """Set the leader's target and pace, and the anchor that it sends to the fleet."""
     anchor = state.anchor
     anchor.shape, anchor.spacing = own.shape, own.spacing
@@ -33,16 +49,18 @@ def lead(settings: Record, state: Record, own: Record) -> None:
     limit = _WHEELING_SPEED / radius
     anchor.turning = clamp(wrap(settings.headings[state.leg] - anchor.heading), -limit, limit)
     anchor.heading += anchor.turning * state.dt
-    anchor.stamp, anchor.age, anchor.x, anchor.y = state.time, 0.0, state.x, state.y
+    anchor.stamp, anchor.x, anchor.y = state.time + state.crew.clock, state.x, state.y
+    anchor.age = state.crew.silence = 0.0
     anchor.vx, anchor.vy = rotate(state.v, 0.0, state.yaw)
     anchor.vx += state.disturbance_estimate[0]
     anchor.vy += state.disturbance_estimate[1]
-    anchor.finished = last and distance < settings.tolerance
+    anchor.finished = last and distance < settings.tolerance and not state.manual
+    anchor.goal_x, anchor.goal_y, anchor.manual = waypoint[0], waypoint[1], state.manual
     state.slot[0], state.slot[1] = state.x, state.y
     state.target[0], state.target[1] = waypoint[0], waypoint[1]
+    state.target_velocity[0] = state.target_velocity[1] = 0.0
+    _aim_past_the_lost(settings, state, heard, ages)
     state.pace = settings.cruise
-    if state.manual:
-        anchor.finished = False
 
 
 @compiled
@@ -55,22 +73,15 @@ def take_teleop(state: Record, own: Record) -> None:
 
 
 @compiled
-def follow(settings: Record, state: Record, heard: Records, ages: Array) -> None:
-    """Take the freshest news of the leader, and make the slot the follower's target."""
-    state.anchor.age = min(state.anchor.age + state.dt, NEVER)
-    for j in range(len(heard)):
-        news = heard[j].anchor
-        # The leader's own word always counts, since a restart sets its clock back.
-        fresher = news.age + ages[j] < state.anchor.age
-        if fresher and (j == 0 or news.stamp > state.anchor.stamp):
-            state.anchor = news
-            state.anchor.age += ages[j]
-    anchor = state.anchor
-    coast = min(anchor.age, _COAST)
-    dx, dy = slot_offset(settings, anchor, state.index, anchor.heading + anchor.turning * coast)
+def follow(settings: Record, state: Record) -> None:
+    """Make the slot the follower's target."""
+    anchor, silence = state.anchor, state.crew.silence
+    # News that was passed along is old when it comes, but no less good.
+    coast = anchor.age - max(silence - _COAST, 0.0) if anchor.age < NEVER else 0.0
+    dx, dy = slot_offset(settings, anchor, state.place, anchor.heading + anchor.turning * coast)
     state.slot[0] = state.target[0] = anchor.x + anchor.vx * coast + dx
     state.slot[1] = state.target[1] = anchor.y + anchor.vy * coast + dy
-    moving = anchor.age < _COAST
+    moving = silence < _COAST
     state.target_velocity[0] = moving * (anchor.vx - anchor.turning * dy)
     state.target_velocity[1] = moving * (anchor.vy + anchor.turning * dx)
     state.pace = settings.robot.max_speed

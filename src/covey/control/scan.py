@@ -23,11 +23,13 @@ SCAN = layout(
 
 
 @compiled
-def take_scan(scan: Record, settings: Record, own: Record, ranges: Array) -> None:
+def take_scan(
+    scan: Record, settings: Record, own: Record, ranges: Array, pose: tuple[float, float, float]
+) -> None:
     """Fill `scan` from the newest beams. Binning by angle makes the number of beams irrelevant."""
-    scan.time, scan.yaw = own.time - own.scan_age, own.scan_pose[2]
+    scan.time, scan.yaw = own.time - own.scan_age, pose[2]
     dx, dy = rotate(settings.robot.lidar_offset, 0.0, scan.yaw)
-    scan.x, scan.y = own.scan_pose[0] + dx, own.scan_pose[1] + dy
+    scan.x, scan.y = pose[0] + dx, pose[1] + dy
     robot, scan.nearest, scan.clearance = settings.robot, settings.range_max, settings.range_max
     for k in range(BINS):
         scan.ranges[k] = 0.0

@@ -10,7 +10,7 @@ from covey.jit import Array, Record, compiled
 DEFAULT_SPACING = 1.25
 # A shape travels in messages as its place in this list. The first is the scenario's own.
 SHAPES = ("scenario", "square", "line", "column", "wedge", "circle")
-_SQUARE, _LINE, _COLUMN, _WEDGE = range(1, 5)
+_SQUARE, _LINE, _COLUMN, _WEDGE, _CIRCLE = range(1, 6)
 
 
 @compiled
@@ -36,8 +36,12 @@ def shape_offsets(shape: str, count: int, spacing: float) -> Array:
 
 @compiled
 def slot_offset(settings: Record, anchor: Record, k: int, heading: float) -> tuple[float, float]:
-    """Return robot k's offset in the shape that the leader has ordered, turned by `heading`."""
-    if anchor.shape == 0:
+    """Return slot k's offset in the shape that the leader has ordered, turned by `heading`."""
+    shape, spacing, count = int(anchor.shape), anchor.spacing, settings.robots
+    # Other shapes close up by leaving out their last slots.
+    if k < anchor.members < count and (shape == _CIRCLE or (shape == 0 and settings.circle)):
+        shape, spacing, count = _CIRCLE, spacing if shape else settings.circle, int(anchor.members)
+    if shape == 0:
         return rotate(settings.offsets[k, 0], settings.offsets[k, 1], heading)
-    x, y = _unit_offset(int(anchor.shape), settings.robots, k)
-    return rotate(anchor.spacing * x, anchor.spacing * y, heading)
+    x, y = _unit_offset(shape, count, k)
+    return rotate(spacing * x, spacing * y, heading)

@@ -14,6 +14,9 @@ HORIZON = 7
 NEVER = 1e9
 # The priority of a robot that cannot make way.
 IMMOBILE = -1e6
+# One bit a robot, 32 to a value.
+MASK = (float, 8)
+TILE_SIDE = 16
 
 
 class Mode(IntEnum):
@@ -26,6 +29,7 @@ class Mode(IntEnum):
     YIELD = 4
     BLOCKED = 5
     TELEOP = 6
+    LOST = 7  # only in recordings: it has no power, or its controller has died
 
 
 class Reason(IntEnum):
@@ -60,7 +64,7 @@ class Reason(IntEnum):
 
 # The leader's state as the sender last knew it. Passing it on reaches robots out of earshot.
 ANCHOR = layout(
-    stamp=float,  # on the leader's clock, and only ever compared with other such stamps
+    stamp=float,  # on the first leader's clock, and only ever compared with other such stamps
     age=float,
     x=float,
     y=float,
@@ -73,7 +77,18 @@ ANCHOR = layout(
     shape=float,  # its place in `SHAPES`
     spacing=float,
     finished=float,
+    leader=float,
+    term=float,  # how often the lead has changed hands
+    goal_x=float,  # its waypoint
+    goal_y=float,
+    manual=float,
+    members=float,
+    absent=MASK,
+    spoiled=MASK,  # slots that are left empty
 )
+
+# A square of the chart that an exploring fleet shares.
+TILE = layout(number=float, cells=(float, TILE_SIDE**2 // 8))
 
 # What a robot tells its teammates. Only floats, so that it travels as one flat array.
 MESSAGE = layout(
@@ -90,9 +105,17 @@ MESSAGE = layout(
     priority=float,
     course=(float, (HORIZON, 2)),  # where it will be, from where it is, a second apart
     anchor=ANCHOR,
+    place=float,  # its slot
+    hops=float,
+    present=MASK,
+    seeking=float,  # whether it is bound for the frontier at `errand`
+    errand=(float, 2),
+    busy=float,
+    tile=TILE,
+    ready=float,  # whether it could move
     scenario=float,  # these three are the interlock's: a fingerprint,
     stop=float,  # the stop order that holds the sender, if any,
-    ready=float,  # and whether it could move
+    launched=float,  # and whether its fleet has set off
 )
 
 # A robot's own sensors and orders. Times are on its own clock, and ages count from arrival.
@@ -100,6 +123,7 @@ OWN = layout(
     time=float,
     pose=(float, 3),
     pose_age=float,
+    exact=bool,  # whether the pose is from a source that does not drift
     scans=int,  # how many have arrived
     scan_age=float,
     scan_pose=(float, 3),  # the robot's pose when the scan was taken

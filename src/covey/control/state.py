@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from covey.control.correction import CORRECTION
+from covey.control.crew import CREW
+from covey.control.explore.explorer import EXPLORER
 from covey.control.observation import SIZE
 from covey.control.safe.navigator import SAFE
 from covey.control.scan import SCAN
@@ -11,7 +14,13 @@ from covey.control.signals import ANCHOR, NEVER
 from covey.jit import Records, layout, records
 
 STATE = layout(
-    index=int,  # in the fleet; 0 leads
+    index=int,  # in the fleet
+    leading=bool,
+    roaming=bool,  # whether a follower has left its slot to explore, or is on its way back
+    place=int,  # its slot; the leader has 0
+    crew=CREW,
+    drifts=bool,  # whether its pose needs the correction
+    correction=CORRECTION,
     time=float,
     dt=float,
     x=float,
@@ -47,13 +56,18 @@ STATE = layout(
     action=(float, 2),
     action_due=float,
     safe=SAFE,
+    explorer=EXPLORER,
 )
 
 
 def initial_state(indices: Sequence[int]) -> Records:
     """Return a `STATE` for each row, given which robot of the fleet it is."""
     state = records(len(indices), STATE)
-    state["index"] = indices
+    state["index"] = state["place"] = indices
+    state["leading"] = state["index"] == 0
+    state["crew"]["silence"] = NEVER
+    # A robot is put at its start by hand.
+    state["correction"]["doubt"] = np.diag([0.03, 0.03, 0.02]) ** 2
     state["time"] = -np.inf
     state["anchor"]["age"] = NEVER
     state["anchor"]["stamp"] = -NEVER

@@ -36,7 +36,7 @@ def supervise(settings: Record, state: Record) -> None:
     there = norm(state.aim[0] - state.x, state.aim[1] - state.y) < ARRIVED
     if laser_is_near(settings, state) and not there:
         state.mode = Mode.AVOID
-        if state.index > 0:
+        if not state.leading:
             keep_pace(settings, state)
     else:
         state.mode = Mode.FORMATION

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from covey.control.correction import corrected, predict
+from covey.control.crew import assign_places, call_roll, vouch
 from covey.control.drive import respond, within_limits
 from covey.control.estimator import estimate
+from covey.control.explore.explorer import explore, report
 from covey.control.laws import follow_actor, head_for, hold_formation
 from covey.control.mission import ANCHOR_TIMEOUT, follow, lead, take_teleop
 from covey.control.observation import begin
@@ -13,6 +16,7 @@ from covey.control.safe.filter import make_safe
 from covey.control.safe.navigator import announce, navigate, perceive
 from covey.control.scan import observe_scan, take_scan
 from covey.control.signals import TRACE, Mode, Reason, Sensed
+from covey.control.succession import ELECTION, elect, hear_leader
 from covey.control.supervisor import supervise
 from covey.jit import Array, Record, Records, compiled, records
 
@@ -27,10 +31,13 @@ def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array
     No row reads another row.
     """
     settings, heard, ages = params.settings, sensed.heard, sensed.ages
-    # Separate kernels, so that the paper's stack never compiles the safe one.
+    explores = settings["explores"][0]
+    # Separate kernels, so that nothing is compiled that a mission does not use.
     _sense(settings, state, *sensed)
     if params.safe:
         _perceive(settings, state, heard, ages)
+        if explores:
+            _explore(settings, state, heard, ages)
         _navigate(settings, state, heard, ages)
     else:
         _supervise(settings, state)
@@ -54,7 +61,7 @@ def guard(params: Params, state: Records, sensed: Sensed, command: Array, trace:
 @compiled
 def _track_motion(settings: Record, state: Record, own: Record) -> None:
     """Follow the wheels and the estimator through the time since the last tick."""
-    elapsed = own.time - state.time
+    elapsed, pose = own.time - state.time, corrected(state.correction, own.pose)
     state.time, state.dt = own.time, clamp(elapsed, 0.0, 1.0)
     v, w = respond(settings.robot, state.v, state.w, state.command_v, state.command_w, state.dt)
     applied = rotate((state.v + v) / 2, 0.0, state.yaw + (state.w + w) * state.dt / 4)
@@ -78,9 +85,29 @@ def _track_motion(settings: Record, state: Record, own: Record) -> None:
                 state.disturbance_estimate[axis], -limit, limit
             )
         else:
-            state.position_estimate[axis], state.disturbance_estimate[axis] = own.pose[axis], 0.0
+            state.position_estimate[axis], state.disturbance_estimate[axis] = pose[axis], 0.0
     state.estimating = own.pose_age < POSE_TIMEOUT
-    state.x, state.y, state.yaw, state.v, state.w = own.pose[0], own.pose[1], own.pose[2], v, w
+    state.x, state.y, state.yaw, state.v, state.w = pose[0], pose[1], pose[2], v, w
+    state.drifts = settings.use_correction and not own.exact
+    if state.drifts and state.estimating:
+        predict(state)
+
+
+@compiled
+def _take_role(settings: Record, state: Record, own: Record, heard: Records, ages: Array) -> None:
+    """Settle who leads and who has which slot, and set the robot's target."""
+    hear_leader(settings, state, heard, ages)
+    vouch(state, heard, ages)
+    if not state.leading:
+        elect(settings, state, heard, ages)
+    take_teleop(state, own)
+    if state.leading:
+        call_roll(settings, state, heard, ages)
+    assign_places(settings, state)
+    if not state.leading:
+        follow(settings, state)
+    elif state.estimating:
+        lead(settings, state, own, heard, ages)
 
 
 @compiled
@@ -94,13 +121,11 @@ def _sense(
         state.fresh_scan = own.scans != state.scans and state.estimating
         if state.fresh_scan:
             state.scans, state.action_due = own.scans, state.time
-            take_scan(state.scan, settings, own, ranges[row])
-        take_teleop(state, own)
-        if state.index > 0:
-            follow(settings, state, heard[row], ages[row])
-        elif state.estimating:
-            lead(settings, state, own)
+            take_scan(
+                state.scan, settings, own, ranges[row], corrected(state.correction, own.scan_pose)
+            )
         state.may_move = state.estimating and own.scan_age < SCAN_TIMEOUT and not own.hold
+        _take_role(settings, state, own, heard[row], ages[row])
         state.reason = Reason.NONE
         if not state.estimating:
             state.reason = Reason.NO_POSE
@@ -108,7 +133,9 @@ def _sense(
             state.reason = Reason.NO_SCAN
         elif own.hold:
             state.reason = own.hold
-        elif state.anchor.age > ANCHOR_TIMEOUT and not state.manual:
+        elif state.crew.met and state.crew.alone > ELECTION and state.anchor.members > 2:
+            state.reason = Reason.NO_NEIGHBOUR
+        elif state.crew.silence > ANCHOR_TIMEOUT and not state.manual:
             state.reason = Reason.NO_LEADER
         if state.reason != Reason.NONE:
             state.mode = Mode.WAIT
@@ -126,6 +153,12 @@ def _perceive(all_settings: Records, states: Records, heard: Array, ages: Array)
     for row in range(len(states)):
         if states[row].fresh_scan:
             perceive(all_settings[0], states[row], heard[row], ages[row])
+
+
+@compiled
+def _explore(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
+    for row in range(len(states)):
+        explore(all_settings[0], states[row], heard[row], ages[row])
 
 
 @compiled
@@ -174,7 +207,7 @@ def _drive(
             v, w = follow_actor(settings, state)
         elif state.mode == Mode.TELEOP:
             v, w = state.teleop[0], state.teleop[1]
-        elif state.mode == Mode.FORMATION and state.index > 0:
+        elif state.mode == Mode.FORMATION and not (state.leading or state.roaming):
             v, w = hold_formation(settings, state, heard[row], ages[row])
         elif state.mode != Mode.WAIT and state.mode != Mode.BLOCKED:
             v, w = head_for(settings, state)
@@ -227,5 +260,9 @@ def _report(state: Record, trace: Record) -> None:
     vx, vy = rotate(state.v, 0.0, state.yaw)
     message.vx, message.vy = vx + trace.disturbance[0], vy + trace.disturbance[1]
     message.anchor = state.anchor
-    message.holding = state.estimating and state.anchor.age < ANCHOR_TIMEOUT
+    message.holding = state.estimating and state.crew.silence < ANCHOR_TIMEOUT
+    message.place, message.hops, message.ready = state.place, state.crew.hops, state.may_move
+    for word in range(len(message.present)):
+        message.present[word] = state.crew.present[word]
+    report(state.explorer, message)
     message.error_x, message.error_y = state.x - state.slot[0], state.y - state.slot[1]

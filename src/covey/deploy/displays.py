@@ -14,7 +14,7 @@ _PLOTS = (("formation_error", "formation_bound"), ("disturbance",), ("clearance"
 
 def rviz_config(scenario: Scenario) -> dict[str, Any]:
     """Return the markers and the goal tool, seen from above the mission."""
-    places = np.vstack([scenario.starts[:, :2], scenario.file.mission.waypoints])
+    places = np.vstack([scenario.starts[:, :2], scenario.waypoints])
     x, y = ((places.min(0) + places.max(0)) / 2).tolist()
     extent = float(np.ptp(places, axis=0).max()) + 6
 
@@ -26,12 +26,13 @@ def rviz_config(scenario: Scenario) -> dict[str, Any]:
 
     grid = plugin("Grid", Name="Grid", Enabled=True) | {"Plane Cell Count": 200}
     fleet = plugin("MarkerArray", Name="Fleet", Enabled=True, Topic=topic("/covey/markers"))
+    explored = plugin("Map", Name="Map", Enabled=True, Topic=topic("/covey/map"))
     return {
         "Panels": [{"Class": "rviz_common/Displays", "Name": "Displays"}],
         "Visualization Manager": {
             "Class": "",
             "Global Options": {"Fixed Frame": "map", "Frame Rate": 20},
-            "Displays": [grid, fleet],
+            "Displays": [grid, fleet, *[explored] * scenario.file.mission.explore],
             "Tools": [plugin("MoveCamera"), plugin("SetGoal", Topic=topic("/goal_pose"))],
             "Views": {
                 "Current": plugin("TopDownOrtho", Name="Above", X=x, Y=y, Scale=800 / extent)

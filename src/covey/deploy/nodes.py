@@ -86,13 +86,13 @@ def monitor_node(scenario: Scenario, scans: bool = True) -> NodeSpec:
 
 
 def _simulated(
-    scenario: Scenario, stack: str, policy: Path | None, judge: NodeSpec, relayed: bool
+    scenario: Scenario, stack: str, policy: Path | None, judge: NodeSpec, **control: Value
 ) -> list[NodeSpec]:
     """Return `judge`, the monitor and each robot's nodes, on simulated time and confined."""
     nodes = [judge, monitor_node(scenario)]
-    for node in robot_nodes(scenario, "", stack, policy, relayed, "twist", None):
-        parameters = node.parameters | {"use_sim_time": True, "relayed": relayed}
-        nodes.append(replace(node, parameters=parameters, respawn=False))
+    for node in robot_nodes(scenario, "", stack, policy, False, "twist", None):
+        parameters = node.parameters | (control if node.executable == "controller" else {})
+        nodes.append(replace(node, parameters=parameters | {"use_sim_time": True}, respawn=False))
     return [replace(node, environment=node.environment | confinement()) for node in nodes]
 
 
@@ -107,7 +107,15 @@ def simulation_nodes(
     sim = NodeSpec(
         "sim", "covey", _run(scenario, seed, out, stack=stack, speed=speed), decisive=True
     )
-    return _simulated(scenario, stack, policy, sim, relayed=True)
+    return _simulated(
+        scenario,
+        stack,
+        policy,
+        sim,
+        autostart=True,
+        relayed=scenario.file.faults.touch_radio,
+        exact_pose=not scenario.drifts,
+    )
 
 
 def gazebo_nodes(
@@ -116,6 +124,7 @@ def gazebo_nodes(
     policy: Path | None,
     seed: int,
     out: Path,
+    wheel_odometry: bool = False,
     gui: bool = False,
     classic: bool = False,
 ) -> list[NodeSpec]:
@@ -124,7 +133,7 @@ def gazebo_nodes(
         raise InputError(f"{scenario.path}: faults: only the built-in simulator injects them")
     parameters = _run(scenario, seed, out, stack=stack, gui=gui, classic=classic)
     referee = NodeSpec("referee", "covey", parameters, decisive=True)
-    return _simulated(scenario, stack, policy, referee, relayed=False)
+    return _simulated(scenario, stack, policy, referee, exact_pose=not wheel_odometry)
 
 
 def bridge_node(scenario: Scenario, seed: int, speed: float, out: Path, wheels: bool) -> NodeSpec:

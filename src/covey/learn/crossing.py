@@ -40,7 +40,7 @@ class Crossing:
         params, state = scenario.params(actor, "paper"), initial_state([0] * count)
         sensed = nothing_sensed(count, 1, 0)._replace(ranges=simulator.ranges[:, 0])
         own, bases = sensed.own, simulator.bases[:, 0]
-        own["pose_age"], own["beams"] = 0, file.lidar.beams
+        own["pose_age"], own["exact"], own["beams"] = 0, True, file.lidar.beams
         own["angle_step"] = math.tau / file.lidar.beams
         (x, y), arrived, running = file.mission.waypoints[0], 0, np.ones(count, bool)
         for step in range(round(file.mission.timeout / dt)):

@@ -70,18 +70,22 @@ class Learners:
         outputs = self.actor.parts[0].forward(inputs.view(self.count, -1, SIZE))
         return outputs.tanh_().view(-1, 2).cpu().numpy()
 
-    def update(self, batch: Array, pace: float) -> None:
-        """Learn from a `Replay.sample`, at `pace` times the configured rates."""
+    def update(self, sample: Array, pace: float) -> None:
+        """Learn from a `Replay.sample`, at `pace` times the configured rates.
+
+        The critic takes a step on each batch in it, and the actor one on the last.
+        """
         config, actor, critic = self._config, self.actor, self.critic
-        seen, action, reward, weight, reached = self._tensor(batch).split([SIZE, 2, 1, 1, SIZE], 2)
+        columns = self._tensor(sample).split([SIZE, 2, 1, 1, SIZE], 2)
+        observations, actions, reward, weight, reached = columns
         onward = actor.target_parts[0].forward(reached).tanh_()
-        target = reward.addcmul(weight, _value(critic.target_parts, reached, onward))
-        error = _value(critic.parts, seen, action).sub_(target)
-        self._through_critic(error.mul_(2 / config.batch), learn=True)
-        critic.descend(pace * config.critic_rate)
-        self.updates += 1
-        if self.updates % config.actor_delay:
-            return
+        targets = reward.addcmul(weight, _value(critic.target_parts, reached, onward))
+        batches = (part.split(config.batch, 1) for part in (observations, actions, targets))
+        for seen, action, target in zip(*batches, strict=True):
+            error = _value(critic.parts, seen, action).sub_(target)
+            self._through_critic(error.mul_(2 / config.batch), learn=True)
+            critic.descend(pace * config.critic_rate)
+            self.updates += 1
         if self.updates > self._head_start:
             outputs = actor.parts[0].forward(seen)
             action = outputs.tanh()

@@ -76,7 +76,8 @@ class Peers:
         self._replay.add(observations, actions, step)
         self.step, self.own_steps = self.step + 1, self.own_steps + 1
         if len(self._replay) >= config.warm_up:
-            due = (math.floor(config.updates_per_step * (self.own_steps - k)) for k in (0, 1))
+            rounds = config.updates_per_step / config.actor_delay
+            due = (math.floor(rounds * (self.own_steps - k)) for k in (0, 1))
             pace = config.final_rate + (1 - config.final_rate) * self._remaining
             for _ in range(next(due) - next(due)):
                 self.learners.update(self._replay.sample(self._random), pace)

@@ -33,8 +33,9 @@ class Replay:
         self._added += 1
 
     def sample(self, random: np.random.Generator) -> Array:
-        """Draw a batch for each learner from its own robots, scaled for the networks."""
-        config, start, shape = self._config, self._start, (self._store.shape[1], self._config.batch)
+        """Draw `actor_delay` batches for each learner from its own robots, scaled for the networks."""
+        config, start = self._config, self._start
+        shape = self._store.shape[1], config.batch * config.actor_delay
         oldest = max(self._added - len(self._store), 0)
         picks = random.integers(len(self), size=shape) + oldest * self._rows
         batch = np.empty((*shape, _ENDED), np.float32)

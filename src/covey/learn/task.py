@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from covey.control.drive import within_limits
-from covey.control.observation import SECTORS, SIZE, begin, see
+from covey.control.observation import GOAL_HORIZON, SECTORS, SIZE, begin, see
 from covey.control.plane import norm
 from covey.control.policy import GOAL_RADIUS, PATIENCE, Policy, to_command
 from covey.jit import Array, Record, Records, compiled, layout, records
@@ -17,7 +17,8 @@ from covey.sim.noise import streams, uniform
 from covey.sim.simulator import Simulator
 
 _NEAREST_GOAL, _FARTHEST_GOAL = 0.6, 4.5
-# Making a world takes as long as a hundred steps, so one is replaced this often, however many.
+# Making a world takes as long as a hundred steps, so one is replaced this often at most.
+# Each lasts for at least four turns.
 _RENEWAL = 100
 _DISTINCT_WORLDS = 96
 
@@ -39,7 +40,9 @@ def blank_policy(config: TrainingConfig, robot: Record) -> Policy:
     """Return the inputs and limits of an actor that has no weights yet."""
     limits = float(robot["max_speed"]), config.max_turn
     if config.task == "paper":
-        return Policy((), (), np.zeros(SIZE, np.float32), np.ones(SIZE, np.float32), *limits, 0.3)
+        # Its arena is mostly open floor, whose constant inputs would drown the goal's bearing.
+        shift = np.array([1.0] * SECTORS + [GOAL_HORIZON, 0.0, 0.0, 0.0], np.float32)
+        return Policy((), (), shift, np.ones(SIZE, np.float32), *limits, 0.3)
     # Near ranges matter most, so they are centred and spread; the rest is brought to about +-1.
     shift = np.array([0.25] * SECTORS + [1.5, 0.0, 0.13, 0.0], np.float32)
     scale = np.array([4.0] * SECTORS + [1.0, 1.0, 6.0, 1.0], np.float32)
@@ -173,7 +176,9 @@ class AvoidTask:
 
     def _renew(self) -> int | None:
         """Replace the world whose turn it is, and return its index."""
-        world = (self._steps // _RENEWAL - 1) % len(self._places)
+        world = (self._steps // _RENEWAL - 1) % max(len(self._places), 4)
+        if world >= len(self._places):
+            return None
         self._shown[world] = self._shown.max() + 1
         self._load(world, self._ground(int(self._shown[world])))
         return world

@@ -24,7 +24,7 @@ class Interlock:
     fingerprint: int
     started: bool = False
     stop: int = 0
-    launched: bool = False  # whether every neighbour has been ready at once
+    launched: bool = False  # whether every neighbour has been ready at once, or one has set off
     faults: dict[Reason, str] = field(default_factory=dict)
     voltage: float = 0.0
     _lifted: set[int] = field(default_factory=set)
@@ -55,14 +55,15 @@ class Interlock:
 
     def check(self, heard: Records, ages: Array) -> tuple[Reason, str]:
         """Return why the robot must stand still, and the details, given its teammates' messages."""
-        said = heard[["scenario", "stop", "ready"]].tolist()
-        strangers, missing = [], []
+        said = heard[["scenario", "stop", "ready", "launched"]].tolist()
+        strangers, missing, under_way = [], [], False
         for k in self.neighbours:
-            (scenario, stop, ready), fresh = said[k], ages[k] < LINK_TIMEOUT
+            (scenario, stop, ready, launched), fresh = said[k], ages[k] < LINK_TIMEOUT
             if fresh and stop and int(stop) not in self._lifted and not self.stop:
                 self.order_stop(int(stop))
             if fresh and scenario != self.fingerprint:
                 strangers.append(self.names[k])
+            under_way |= bool(fresh and launched)
             if not (fresh and ready):
                 missing.append(self.names[k])
         self.report(Reason.OTHER_SCENARIO, ", ".join(strangers))
@@ -72,7 +73,7 @@ class Interlock:
             return min(self.faults.items())
         if not self.started:
             return Reason.NOT_STARTED, ""
-        self.launched |= not missing
+        self.launched |= under_way or not missing
         # A robot that hears nobody may not hear a stop either.
         cut_off = bool(missing) and all(ages[k] > ANCHOR_TIMEOUT for k in self.neighbours)
         if cut_off or not self.launched:
@@ -82,4 +83,4 @@ class Interlock:
     def sign(self, message: Records, sensing: bool) -> None:
         """Fill in the interlock's part of an outgoing message."""
         message["scenario"], message["stop"] = self.fingerprint, self.stop
-        message["ready"] = sensing and not self.faults
+        message["ready"], message["launched"] = sensing and not self.faults, self.launched

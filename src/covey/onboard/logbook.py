@@ -34,6 +34,7 @@ class Entry(Section):
     stop: int
     waypoints: Annotated[tuple[Point, ...], Field(min_length=1)]
     manual: bool
+    exploring: bool = False
     shape: int
     spacing: float
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from covey.control.correction import corrected
 from covey.control.course import change_course
 from covey.control.policy import Actor
 from covey.control.signals import OWN, as_floats, nothing_sensed
@@ -21,6 +22,7 @@ class Pilot:
         # Compile now, so that no tick with a moving robot waits for it.
         tick(self.params, initial_state([self.index]), self.sensed)
         self.state = initial_state([self.index])
+        corrected(self.state["correction"][0], np.zeros(3))
         actor(self.state["observation"].copy())
         self._course, self._scans = np.zeros((0, 2)), 0
 

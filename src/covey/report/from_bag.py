@@ -12,6 +12,7 @@ from covey.control.signals import NEVER, TRACE, Mode, Reason
 from covey.errors import InputError
 from covey.jit import Array, Records, records
 from covey.onboard.description import Description
+from covey.report.atlas import Atlas
 from covey.report.bag import bag_files, read_bag
 from covey.report.recording import SAMPLE, SLOT_TOLERANCE, Recording
 from covey.scenario.scenery import Body, scan_points
@@ -19,6 +20,7 @@ from covey.scenario.yaml_file import validate_json
 
 _STEP = 0.05
 _POINT = 0.05
+_DEAD = 5.0
 _MAX_POINTS = 60_000
 _MAX_STEPS = 2_000_000
 
@@ -55,12 +57,13 @@ def read_recording(path: Path) -> Recording:
     if not names:
         raise InputError(f"{path}: holds no /NAME/trace")
     notes = [f"{name}: no bag of it is here" for name in scenario.names if name not in names]
-    followers = np.array(names) != scenario.names[0]
+    atlas = Atlas(scenario.chart_corner) if scenario.file.mission.explore else None
     scenario = replace(scenario, names=names)
-    times, samples, finished = _resample(path, [parts[name] for name in scenario.names])
-    result = _result(times, samples, followers, finished)
+    times, samples, finished = _resample(path, [parts[name] for name in scenario.names], atlas)
+    result = _result(times, samples, "explored" if atlas else "arrived", finished)
     result |= {"scenario": description.title, "stack": description.stack, "notes": notes}
-    return Recording(result, scenario, _seen(hits, samples), np.zeros(1), times, samples)
+    run = Recording(result, scenario, _seen(hits, samples), np.zeros(1), times, samples)
+    return run.with_map(atlas) if atlas else run
 
 
 def _on_leaders_clock(times: Array, traces: Records) -> tuple[Array, Records]:
@@ -71,7 +74,9 @@ def _on_leaders_clock(times: Array, traces: Records) -> tuple[Array, Records]:
     return (times + np.median(offsets), traces) if known.any() else (times[:0], traces[:0])
 
 
-def _resample(path: Path, robots: list[list[tuple[Array, Records]]]) -> tuple[Array, Records, bool]:
+def _resample(
+    path: Path, robots: list[list[tuple[Array, Records]]], atlas: Atlas | None
+) -> tuple[Array, Records, bool]:
     joined = []
     for parts in robots:
         times, traces = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -91,16 +96,25 @@ def _resample(path: Path, robots: list[list[tuple[Array, Records]]]) -> tuple[Ar
             sample[name] = held["message"][name]
         for name in ("mode", "reason", "error", "clearance"):
             sample[name] = held[name]
+        sample["place"] = held["message"]["place"]
+        sample["mode"][grid - times[np.searchsorted(times, grid, "right") - 1] > _DEAD] = Mode.LOST
         sample["v"], sample["w"] = held["command"].T
         sample["slot_x"], sample["slot_y"] = held["slot"].T
         sample["disturbance_x"], sample["disturbance_y"] = held["disturbance"].T
-    return grid - start, samples, bool(joined[0][1]["message"]["anchor"]["finished"][-1])
+    if atlas:
+        times, traces = (np.concatenate(column) for column in zip(*joined, strict=True))
+        for k in np.argsort(times).tolist():
+            atlas.add(traces["message"]["tile"][k : k + 1], max(times[k] - start, 0.0))
+    last = max(joined, key=lambda robot: robot[0][-1])[1][-1]
+    return grid - start, samples, bool(last["message"]["anchor"]["finished"])
 
 
-def _result(times: Array, samples: Records, followers: Array, finished: bool) -> dict[str, Any]:
-    errors, outcome = samples["error"][:, followers], "stopped"
-    if finished and (errors[-1] < SLOT_TOLERANCE).all():
-        outcome = "arrived"
+def _result(times: Array, samples: Records, success: str, finished: bool) -> dict[str, Any]:
+    following = (samples["place"] > 0) & (samples["mode"] != Mode.LOST)
+    errors, outcome = samples["error"][following], "stopped"
+    in_place = (samples["error"][-1, following[-1]] < SLOT_TOLERANCE).all()
+    if finished and (in_place or success == "explored"):
+        outcome = success
     elif (samples["mode"][-1] == Mode.BLOCKED).any():
         outcome = "blocked"
     return {

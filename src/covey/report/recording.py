@@ -1,24 +1,25 @@
 """A run's folder: `trajectory.csv`, `result.json` and `scene.json`."""
 
-import base64
-import io
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from covey.control.safe.memory import CELL
 from covey.control.signals import Mode, Reason
 from covey.errors import InputError
 from covey.jit import Array, Records, layout
 from covey.output import write_whole
+from covey.report.atlas import Atlas, encoded_png
 from covey.scenario.fleet import Scenario
 from covey.scenario.scenery import Body
 
 VERSION = 1
 SLOT_TOLERANCE = 0.3
+SUCCESSES = ("arrived", "explored")
 
 # One robot at one time. These are the columns of `trajectory.csv` after `t` and `robot`.
 SAMPLE = layout(
@@ -35,6 +36,7 @@ SAMPLE = layout(
     slot_y=float,
     disturbance_x=float,
     disturbance_y=float,
+    place=int,
 )
 COLUMNS = tuple(SAMPLE.names or ())
 WORDS = {
@@ -53,10 +55,26 @@ class Recording:
     appeared: Array  # when each body did; inf if never
     times: Array
     samples: Records
+    atlas: Atlas | None = None
+    growth: dict[str, Any] | None = None
+
+    def with_map(self, atlas: Atlas, floor: Array | None = None) -> "Recording":
+        """Add what the fleet explored. `floor` marks the cells that it could have, if known."""
+        times = np.linspace(0, self.times[-1], min(len(self.times), 2000))
+        area, total = atlas.growth(times, floor), None if floor is None else floor.sum() * CELL**2
+        result = self.result | {"explored_area": round(float(area[-1]), 2)}
+        if total:
+            covered = times[area >= 0.95 * total]
+            result["coverage"] = round(float(area[-1] / total), 4)
+            result["time_to_95"] = round(float(covered[0]), 1) if len(covered) else None
+        growth = {"t": times.round(2).tolist(), "area": area.round(2).tolist(), "total": total}
+        return replace(self, result=result, atlas=atlas, growth=growth)
 
     def save(self, folder: Path, trajectory: bool = True) -> None:
         """Write the run. `result.json` comes last, so a folder that has it is whole."""
         folder.mkdir(parents=True, exist_ok=True)
+        if self.atlas:
+            self.atlas.save(folder)
         if trajectory:
             write_whole(folder / "trajectory.csv", self._csv())
             write_whole(folder / "scene.json", json.dumps(self._scene()))
@@ -69,16 +87,22 @@ class Recording:
         for name in COLUMNS:
             values = np.array(WORDS[name])[flat[name]] if name in WORDS else flat[name]
             columns.append(values.tolist())
-        row = "%.4f,%s," + ",".join("%s" if name in WORDS else "%.5f" for name in COLUMNS) + "\n"
+        row = (
+            "%.4f,%s,"
+            + ",".join("%s" if SAMPLE[name].kind == "i" else "%.5f" for name in COLUMNS)
+            + "\n"
+        )
         rows = "".join(row % values for values in zip(*columns, strict=True))
         return ",".join(("t", "robot", *COLUMNS)) + "\n" + rows
 
     def _scene(self) -> dict[str, Any]:
         scenario = self.scenario
+        explored = self.atlas.drawn(self.times[-1]) if self.atlas else None
         return {
             "version": VERSION,
+            "map": explored,
+            "growth": self.growth,
             "names": scenario.names,
-            "leader": scenario.file.robots[0].name,
             "robot": {name: float(scenario.robot[name]) for name in scenario.robot.dtype.names},
             "waypoints": scenario.file.mission.waypoints,
             "tolerance": scenario.file.mission.tolerance,
@@ -88,11 +112,7 @@ class Recording:
 
 def _drawn(body: Body, appeared: float) -> dict[str, Any]:
     if body.raster:
-        from PIL import Image
-
-        image = io.BytesIO()
-        Image.fromarray(~body.raster.solid).save(image, "PNG")
-        encoded = base64.b64encode(image.getvalue()).decode()
+        encoded = encoded_png(~body.raster.solid)
         return {"png": encoded, "resolution": body.raster.resolution, "origin": body.raster.origin}
     drawn: dict[str, Any] = {"edges": body.edges.round(4).tolist(), "closed": body.closed}
     if body.speed:

@@ -5,7 +5,7 @@ from collections import Counter
 from statistics import median
 from typing import Any
 
-from covey.report.recording import VERSION
+from covey.report.recording import SUCCESSES, VERSION
 
 Results = dict[str, dict[str, Any]]
 
@@ -32,8 +32,9 @@ def summarise(results: Results) -> dict[str, Any]:
 
 
 def _totals(results: list[dict[str, Any]]) -> dict[str, Any]:
-    arrived = [result for result in results if result["outcome"] == "arrived"]
-    return {
+    arrived = [result for result in results if result["outcome"] in SUCCESSES]
+    coverages = [result["coverage"] for result in results if "coverage" in result]
+    return ({"least_coverage": min(coverages)} if coverages else {}) | {
         "missions": len(results),
         "arrived": len(arrived),
         "arrival_rate": len(arrived) / len(results),
@@ -52,7 +53,11 @@ def as_table(summary: dict[str, Any]) -> str:
     rows = [["", "arrived", "95% interval", "at fault", "time", "RMS error", "otherwise"]]
     groups = list(summary["groups"].items())
     for name, totals in groups + [("all", summary)] * (len(groups) > 1):
-        failures = [f"{n} {word}" for word, n in totals["outcomes"].items() if word != "arrived"]
+        failures = [
+            f"{n} {word}" for word, n in totals["outcomes"].items() if word not in SUCCESSES
+        ]
+        if "least_coverage" in totals:
+            failures.append(f"least coverage {totals['least_coverage']:.1%}")
         rows.append(
             [
                 name,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from covey.control.correction import corrected
 from covey.onboard.frame import OdometryFrame, compose, invert
 from covey.onboard.interlock import Interlock
 from covey.onboard.logbook import Entry, read_entry, view_of, write_entry
@@ -59,7 +60,8 @@ class Continuity:
             frame.pose = compose(entry.pose, compose(invert(entry.reading), frame.reading))
         pilot.sensed.own["scan_pose"] = frame.pose
         pilot.sensed.own[["shape", "spacing"]][0] = entry.shape, entry.spacing
-        pilot.set_course(np.array(entry.waypoints))
+        if not entry.exploring:
+            pilot.set_course(np.array(entry.waypoints))
         self._released, self._start_view = entry.released, entry.start_view
         if entry.stop and not self._interlock.started:
             self._interlock.order_stop(entry.stop)
@@ -80,13 +82,14 @@ class Continuity:
             fingerprint=lock.fingerprint,
             base=self._base,
             reading=frame.reading,
-            pose=frame.pose,
+            pose=corrected(pilot.state["correction"][0], np.array(frame.pose)),
             view=tuple(view_of(pilot.sensed.ranges[0]).tolist()),
             start_view=self._start_view,
             released=self._released,
             stop=lock.stop,
             waypoints=pilot.waypoints.tolist(),
             manual=bool(pilot.state["manual"][0]),
+            exploring=bool(pilot.params.settings["explores"][0]),
             shape=int(own["shape"]),
             spacing=float(own["spacing"]),
         )

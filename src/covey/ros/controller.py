@@ -70,14 +70,14 @@ class Controller(CoveyNode):
 
         inbox = self._inbox = Inbox(self)
         self._senses = Senses(self, inbox, scenario, pilot, self._record)
+        self._exact = self.setting("exact_pose", False)
         self._health = Health(self, inbox, lock, name)
         practice = self.setting("practice", False)
         self._practice = Practising(self, inbox, scenario, pilot) if practice else None
-        steered = pilot.index == 0 and not practice
-        self._steering = Steering(self, inbox, scenario, pilot) if steered else None
+        self._steering = None if practice else Steering(self, inbox, scenario, pilot)
         logbook = None if self.simulated else logbook_path(name)
         self._continuity = Continuity(self, logbook, pilot, self._senses.frame, lock)
-        # The simulator relays messages, so that it can delay and lose them.
+        # The simulator relays messages if it is to delay or lose them.
         prefix = "heard" if self.setting("relayed", False) else ""
         for other in neighbours:
             topic = f"{prefix}/{scenario.names[other]}/state"
@@ -142,7 +142,7 @@ class Controller(CoveyNode):
         if self._autostart and lock.started and not lock.launched and self._fleet_has_left():
             lock.started = False
         hold, details = lock.check(sensed.heard[0], sensed.ages[0])
-        sensed.own["hold"] = hold
+        sensed.own["hold"], sensed.own["exact"] = hold, self._exact or self._senses.frame.fixes > 0
         if self._recorder:
             self._record(
                 "inputs", Float64MultiArray(data=array.array("d", pilot.inputs().tobytes()))

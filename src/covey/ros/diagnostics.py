@@ -36,6 +36,7 @@ def status_of(
         "formation_error": f"{trace['error']:.3f}",
         "clearance": f"{trace['clearance']:.2f}",
         "battery": f"{lock.voltage:.1f}" if lock.voltage else "",
+        "leading": str(trace["message"]["place"] == 0).lower(),
         "at_goal": str(bool(trace["message"]["anchor"]["finished"])).lower(),
         "odometry_ignored": str(frame.ignored),
         "odometry_resets": str(frame.resets),

@@ -1,15 +1,18 @@
-"""The fleet as rviz markers, all in the shared frame."""
+"""The fleet as rviz markers, and its map, all in the shared frame."""
 
+import array
 import colorsys
 import math
 from collections.abc import Iterable
 from typing import Any
 
 from geometry_msgs.msg import Point
+from nav_msgs.msg import OccupancyGrid
 from visualization_msgs.msg import Marker
 
+from covey.control.safe.memory import CELL
 from covey.control.signals import Mode
-from covey.jit import Record
+from covey.jit import Array, Record
 from covey.ros.messages import set_pose
 from covey.ros.topics import FRAME
 
@@ -50,3 +53,12 @@ def robot_markers(
         _drawn("scans", k, Marker.POINTS, 0.03, scan),
     )
     return [body, label, slot, *(marker for marker in drawn if len(marker.points) > 1)]
+
+
+def occupancy_grid(cells: Array, origin: list[float], now: Any) -> Any:
+    """Return an `Atlas.occupancy` as a message."""
+    grid = OccupancyGrid(data=array.array("b", cells.tobytes()))
+    grid.header.frame_id, grid.header.stamp = FRAME, now.to_msg()
+    grid.info.resolution, (grid.info.height, grid.info.width) = CELL, cells.shape
+    set_pose(grid.info.origin, *origin)
+    return grid

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float32, Float64MultiArray
 from visualization_msgs.msg import MarkerArray
 
 from covey.control.signals import TRACE, Reason
 from covey.jit import records
+from covey.report.atlas import Atlas
 from covey.ros.inbox import Inbox
-from covey.ros.markers import robot_markers
+from covey.ros.markers import occupancy_grid, robot_markers
 from covey.ros.messages import unpack
 from covey.ros.process import CoveyNode, serve
-from covey.ros.topics import DIAGNOSTICS, LATEST, PREFIX
+from covey.ros.topics import DIAGNOSTICS, LATCHED, LATEST, PREFIX, RECENT
 from covey.scenario.fleet import load_scenario
 from covey.scenario.scenery import scan_points
 
@@ -39,13 +41,18 @@ class Monitor(CoveyNode):
         self._inbox, self._rounds, scans = Inbox(self), 0, self.setting("scans", True)
         self._markers = self.create_publisher(MarkerArray, "/covey/markers", 1)
         self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
+        self._atlas = Atlas(scenario.chart_corner) if scenario.file.mission.explore else None
+        self._map = self.create_publisher(OccupancyGrid, "/covey/map", LATCHED)
         self._numbers = []
         for k, name in enumerate(scenario.names):
             self._numbers.append(
                 [self.create_publisher(Float32, f"/{name}/{n}", 10) for n in _NUMBERS]
             )
             self._inbox.subscribe(
-                Float64MultiArray, f"/{name}/trace", partial(self._on_trace, k), LATEST
+                Float64MultiArray,
+                f"/{name}/trace",
+                partial(self._on_trace, k),
+                RECENT if self._atlas else LATEST,
             )
             if scans:
                 self._inbox.subscribe(LaserScan, f"/{name}/scan", partial(self._on_scan, k), LATEST)
@@ -54,6 +61,8 @@ class Monitor(CoveyNode):
     def _on_trace(self, k: int, message: Any) -> None:
         if not unpack(message, self._traces[k : k + 1]):
             return
+        if self._atlas:
+            self._atlas.add(self._traces["message"]["tile"][k : k + 1], 0.0)
         trace, trail, self._heard[k] = self._traces[k], self._trails[k], self.now()
         here = float(trace["message"]["x"]), float(trace["message"]["y"])
         if trace["reason"] != Reason.NO_POSE and (not trail or math.dist(trail[-1], here) > 0.1):
@@ -80,6 +89,8 @@ class Monitor(CoveyNode):
                     k, scenario.names[k], scenario.robot, self._traces[k], *drawn
                 )
             self._markers.publish(MarkerArray(markers=markers))
+        if self._atlas and self._rounds % 10 == 0:
+            self._map.publish(occupancy_grid(*self._atlas.occupancy(), self.get_clock().now()))
         if self._rounds % 10 == 0 and self._rounds > 30 and not live.all():
             silent = {"level": DiagnosticStatus.STALE, "message": "no word from its controller"}
             names = [scenario.names[k] for k in np.flatnonzero(~live)]

@@ -19,8 +19,8 @@ from covey.gazebo.obstacles import LIFT, joints_of
 from covey.gazebo.world import changing_obstacles
 from covey.jit import records
 from covey.output import claim_folder
-from covey.report.page import write_report
 from covey.ros.inbox import Inbox
+from covey.ros.judging import save_run, tell_progress
 from covey.ros.messages import planar_pose, unpack
 from covey.ros.process import CoveyNode, refuse_company, serve
 from covey.ros.topics import LATEST, ORDERS
@@ -32,6 +32,8 @@ from covey.sim.stage import Stage
 _START_PATIENCE, _STALL = 120.0, 5.0
 # Physics holds bodies apart, so this near is touching.
 _TOUCHING = 0.001
+# A controller that has been silent for this many simulated seconds has died.
+_DEAD = 2.0
 
 
 class Referee(CoveyNode):
@@ -141,7 +143,8 @@ class Referee(CoveyNode):
         bases["v"], bases["w"] = poses[:, 4:].T
         bases["nearest"][self._touched & (bases["clearance"] > 0.03)] = UNSEEN
         bases["clearance"][self._touched | (bases["clearance"] < _TOUCHING)] = 0
-        self._stage.referee.watch(bases, self._traces)
+        self._stage.dead = self._traces["time"] < now - _DEAD
+        self._stage.watch(self._traces)
         for setter, body in zip(self._joints, simulator.bodies[0], strict=False):
             setter(
                 {
@@ -150,22 +153,12 @@ class Referee(CoveyNode):
                 }
             )
         self._steps += 1
-        if self._steps % round(5 / simulator.dt) == 0:
-            print(f"simulated {self._steps * simulator.dt:.0f} s", flush=True)
+        tell_progress(self._steps, simulator.dt)
 
     def close(self) -> None:
         """Write the run's folder, also for a mission that was cut short."""
         if self._steps:
-            referee = self._stage.referee
-            if not referee.outcome:
-                referee.end("stopped", "interrupted")
-            speed = round(
-                self._steps * self._stage.simulator.dt / (time.monotonic() - self._began), 2
-            )
-            self._stage.recording(stack=self._stack, backend="gazebo", real_time_factor=speed).save(
-                self._out
-            )
-            print(f"{referee.outcome}; report: {write_report(self._out).resolve()}", flush=True)
+            save_run(self._stage, self._out, self._began, stack=self._stack, backend="gazebo")
 
 
 def main() -> None:

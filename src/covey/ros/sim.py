@@ -23,15 +23,19 @@ from covey.errors import InputError
 from covey.jit import records
 from covey.onboard.frame import compose, invert
 from covey.output import claim_folder
-from covey.report.page import write_report
+from covey.ros.inbox import Inbox
+from covey.ros.judging import save_run, tell_progress
 from covey.ros.messages import pack, set_pose, unpack
 from covey.ros.process import CoveyNode, refuse_company, serve
+from covey.ros.topics import LATEST
 from covey.scenario.fleet import load_scenario
 from covey.sim.stage import Stage
 
 # Wall seconds: for every controller and watchdog to start, and for one to answer a step.
 _START_PATIENCE = 180.0
 _STEP_PATIENCE = 1.0
+# Simulated seconds.
+_POWER_CUT = 0.3
 
 
 class Sim(CoveyNode):
@@ -48,19 +52,23 @@ class Sim(CoveyNode):
         self._commands, self._traces = np.zeros((1, count, 2)), records(count, TRACE)
         self._messages = records(count, MESSAGE)
         self._commanded, self._alive = np.zeros(count, bool), np.ones(count, bool)
+        self._quiet, self._began = np.zeros(count), 0.0
         self._scans, self._steps, self._due = np.zeros(count, int), 0, 0.0
         self._deadline, self._joined = time.monotonic() + _START_PATIENCE, False
 
+        inbox = self._inbox = Inbox(self)
+        relayed = scenario.file.faults.touch_radio
         self._clock_out = self.create_publisher(Clock, "/clock", 1)
         self._odometry_out, self._scan_out, self._radio_out = [], [], {}
         for k, name in enumerate(scenario.names):
             self._odometry_out.append(self.create_publisher(Odometry, f"/{name}/odom", 10))
             self._scan_out.append(self.create_publisher(LaserScan, f"/{name}/scan", sensor))
-            self.create_subscription(Twist, f"/{name}/cmd_vel", partial(self._on_command, k), 1)
-            for topic, hear in (("trace", self._on_trace), ("state", self._on_state)):
-                listener = partial(hear, k)
-                self.create_subscription(Float64MultiArray, f"/{name}/{topic}", listener, sensor)
-        for i, j in np.argwhere(scenario.hears):
+            inbox.subscribe(Twist, f"/{name}/cmd_vel", partial(self._on_command, k), 1)
+            inbox.subscribe(Float64MultiArray, f"/{name}/trace", partial(self._on_trace, k), LATEST)
+            if relayed:
+                hear = partial(self._on_state, k)
+                inbox.subscribe(Float64MultiArray, f"/{name}/state", hear, sensor)
+        for i, j in np.argwhere(scenario.hears & relayed):
             topic = f"/{scenario.names[i]}/heard/{scenario.names[j]}/state"
             self._radio_out[i, j] = self.create_publisher(Float64MultiArray, topic, sensor)
 
@@ -72,15 +80,14 @@ class Sim(CoveyNode):
 
     def _on_state(self, k: int, message: Any) -> None:
         if unpack(message, self._messages[k : k + 1]):
-            sender = np.arange(len(self._messages)) == k
-            self._stage.radio.send(self._steps * self._stage.simulator.dt, self._messages, sender)
+            self._stage.radio.send(self._stage.time, self._messages, k)
             self._relay()
 
     def work(self) -> None:
         """Wait for the fleet to join, then run one step."""
         if not self._joined:
-            self.runner.spin_once(timeout_sec=0.1)
-            self._joined = self._fleet_is_there()
+            time.sleep(0.1)
+            self._joined, self._began = self._fleet_is_there(), time.monotonic()
             return
         stage, dt = self._stage, self._stage.simulator.dt
         # A ROS clock that reads zero has not been set, so time starts one step in.
@@ -90,14 +97,16 @@ class Sim(CoveyNode):
         self._clock_out.publish(Clock(clock=stamp))
         self._await_answers(stamp.sec + stamp.nanosec * 1e-9 - dt / 2)
         self._relay()
-        stage.referee.watch(stage.bases, self._traces)
+        stage.dead = ~self._alive
+        stage.watch(self._traces)
         if stage.referee.outcome:
             self.finished.set()
             return
-        stage.simulator.step(self._commands)
+        # A robot whose controller and watchdog have both gone quiet has lost its power.
+        self._quiet = (self._quiet + dt) * ~self._commanded
+        stage.step(self._commands[0] * (self._alive | (self._quiet < _POWER_CUT))[:, None])
         self._steps += 1
-        if self._steps % round(5 / dt) == 0:
-            print(f"simulated {self._steps * dt:.0f} s", flush=True)
+        tell_progress(self._steps, dt)
 
     def _fleet_is_there(self) -> bool:
         refuse_company(self, self._scenario.names)
@@ -112,15 +121,18 @@ class Sim(CoveyNode):
 
     def _await_answers(self, after: float) -> None:
         began = time.monotonic()
-        self._due = max(self._due + self._stage.simulator.dt / self._speed, began)
+        period = self._stage.simulator.dt / self._speed
+        # A step that ran a little late is made up for.
+        self._due = max(self._due + period, began - 4 * period)
         while True:
+            time.sleep(max(self._due - time.monotonic(), 0.001) if not self._radio_out else 0.001)
+            self._inbox.deliver()
             now = time.monotonic()
             answered = (self._traces["time"] > after) & self._commanded
             if now > began + _STEP_PATIENCE:
                 self._alive &= answered
             if now >= self._due and answered[self._alive].all():
                 return
-            self.runner.spin_once(timeout_sec=self._due - now if now < self._due else 0.05)
 
     def _publish_sensors(self, stamp: Any) -> None:
         lidar = self._scenario.file.lidar
@@ -146,20 +158,14 @@ class Sim(CoveyNode):
     def _relay(self) -> None:
         radio = self._stage.radio
         before = radio.arrived.copy()
-        radio.deliver(self._steps * self._stage.simulator.dt)
+        radio.deliver(self._stage.time)
         for i, j in np.argwhere(radio.arrived != before):
             self._radio_out[i, j].publish(pack(radio.heard[i, j : j + 1]))
 
     def close(self) -> None:
         """Write the run's folder, also for a mission that was cut short."""
-        referee = self._stage.referee
-        if not referee.outcome:
-            if not self._joined:
-                return
-            referee.watch(self._stage.bases, self._traces)
-            referee.end("stopped", "interrupted")
-        self._stage.recording(stack=self._stack, backend="ros").save(self._out)
-        print(f"{referee.outcome}; report: {write_report(self._out).resolve()}", flush=True)
+        if self._steps or self._stage.referee.outcome:
+            save_run(self._stage, self._out, self._began, stack=self._stack, backend="ros")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""An operator's goals, paths, teleoperation and shapes. Only the leader listens."""
+"""An operator's goals, paths, teleoperation and shapes. Any robot may come to lead, so all listen."""
 
 import math
 from typing import Any
@@ -30,7 +30,8 @@ class Steering:
         inbox.subscribe(TwistStamped, "/covey/teleop_stamped", self._on_teleop, LATEST)
 
     def _refuse(self, why: str) -> None:
-        self._node.get_logger().warning(f"order ignored: {why}", throttle_duration_sec=1)
+        if self._pilot.state["leading"][0]:
+            self._node.get_logger().warning(f"order ignored: {why}", throttle_duration_sec=1)
 
     def _go(self, header: Any, poses: list[Any]) -> None:
         points = np.array([(p.pose.position.x, p.pose.position.y) for p in poses]).reshape(-1, 2)
@@ -56,6 +57,8 @@ class Steering:
     def _on_teleop(self, message: Any) -> None:
         twist, own = getattr(message, "twist", message), self._pilot.sensed.own
         command = twist.linear.x, twist.angular.z
+        if not self._pilot.state["leading"][0]:
+            return
         if not self._pilot.params.safe:
             self._refuse("teleoperation needs the safe stack's filter")
         # An idle keyboard node sends zeros for ever, which must not take the leader off course.
@@ -68,4 +71,5 @@ class Steering:
 
     def fill(self, now: float) -> None:
         """Bring the pilot's view up to `now`."""
-        self._pilot.sensed.own["teleop_age"] = now - self._teleop_time
+        leads = self._pilot.state["leading"][0]
+        self._pilot.sensed.own["teleop_age"] = now - self._teleop_time if leads else math.inf

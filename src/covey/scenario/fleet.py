@@ -4,19 +4,22 @@ import math
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from covey.assets import find
 from covey.control.course import leg_headings, set_course
+from covey.control.explore.tiles import SIDE
 from covey.control.gains import Design, switching_gain
-from covey.control.graph import adjacency, named_edges, unreached
+from covey.control.graph import adjacency, named_edges, nearest_links, unreached
 from covey.control.params import SETTINGS, STACKS, Params
 from covey.control.policy import Actor
+from covey.control.safe.memory import CELL
 from covey.control.shapes import DEFAULT_SPACING, shape_offsets
 from covey.errors import InputError, suggest
-from covey.jit import Array, Record, records
+from covey.jit import Array, Record, Records, records
 from covey.scenario.profiles import load_profile
 from covey.scenario.scenery import place
 from covey.scenario.schema import ScenarioFile
@@ -24,6 +27,9 @@ from covey.scenario.yaml_file import changed, read_model
 
 # Followers need speed in hand to regain their slots; less if the leader waits for them.
 _CRUISE_SHARE = {"paper": 0.75, "safe": 0.9}
+RADIO_NEIGHBOURS = 8
+_SWITCHING_LIMIT = 0.3
+_WIDEST = 99.0
 
 
 @dataclass(frozen=True)
@@ -40,18 +46,48 @@ class Scenario:
     linked: Array  # (robots, robots)
 
     @property
-    def design(self) -> Design:
-        """The gains on this graph."""
-        gains = self.file.formation.gains
-        w_bar = switching_gain(gains.w, gains.eta, self.offsets)
-        rate = self.file.control.rate
-        return Design(self.linked, gains.k, gains.gamma, gains.iota, gains.eta, w_bar, rate)
+    def waypoints(self) -> Array:
+        """The leader's, (legs, 2). An exploring fleet has one: its home."""
+        return _waypoints(self.file)
 
     @property
+    def design(self) -> Design:
+        """The gains on this graph."""
+        gains, eta = self.file.formation.gains, self.file.formation.gains.eta
+        if eta is None:
+            # Every robot is given the same h, so any Lipschitz bound holds for it. The paper's
+            # would make the switching gain grow with the fleet, until no control rate is stable.
+            eta = min(0.01, _SWITCHING_LIMIT / max(switching_gain(0, 1, self.offsets), 1e-9))
+        w_bar, rate = switching_gain(gains.w, eta, self.offsets), self.file.control.rate
+        return Design(self.linked, gains.k, gains.gamma, gains.iota, eta, w_bar, rate)
+
+    @cached_property
     def hears(self) -> Array:
         """Which robots receive each other's messages, (robots, robots)."""
-        everyone = ~np.eye(len(self.names), dtype=bool)
-        return everyone if self.file.radio.links == "all" else self.linked
+        links, count = self.file.radio.links, len(self.names)
+        if links == "graph":
+            return self.linked
+        if links == "all" or count <= RADIO_NEIGHBOURS + 1:
+            return ~np.eye(count, dtype=bool)
+        # A star needs no links of its own, since news of the leader is passed along.
+        needed = self.linked & (self.file.formation.graph != "star")
+        return nearest_links(self.offsets, RADIO_NEIGHBOURS) | needed
+
+    @property
+    def bounds(self) -> Array:
+        """What an exploring fleet is to see: west, south, east, north."""
+        around = np.tile(self.starts[0, :2], 2) + np.repeat([-0.5, 0.5], 2) * _WIDEST
+        return np.array(self.file.mission.bounds or around)
+
+    @property
+    def chart_corner(self) -> Array:
+        """Where the fleet's chart begins."""
+        return (np.rint((self.bounds[:2] + self.bounds[2:]) / 2 / CELL) - SIDE // 2) * CELL
+
+    @property
+    def drifts(self) -> bool:
+        """Whether the built-in simulator gives poses as odometry would, rather than exactly."""
+        return bool(self.file.faults.odometry_distance or self.file.faults.odometry_yaw)
 
     @property
     def least_spacing(self) -> float:
@@ -78,29 +114,45 @@ class Scenario:
         """Return what the controllers are told."""
         if stack not in STACKS:
             raise InputError(f"stack: unknown stack {stack!r}; {suggest(stack, [*STACKS])}")
-        file, count = self.file, len(self.names)
+        if self.file.mission.explore and (stack != "safe" or "memory" in self.file.control.without):
+            raise InputError(f"{self.path}: mission.explore: needs the safe stack, with its memory")
+        settings = self.settings(stack)
+        settings["actor_period"] = actor.period
+        return Params(settings, actor, stack == "safe")
+
+    def settings(self, stack: str = "safe") -> Records:
+        """Return an array of one `SETTINGS`."""
+        file, count, formation = self.file, len(self.names), self.file.formation
         top_speed = self.robot["max_speed"]
+        together = count > 1 and not file.mission.split
         values = {
             "robot": self.robot,
             "period": 1 / file.control.rate,
-            "actor_period": actor.period,
             "range_min": file.lidar.range_min,
             "range_max": file.lidar.range_max,
             "avoid_within": file.control.avoid_within,
-            "cruise": file.mission.speed or top_speed * (_CRUISE_SHARE[stack] if count > 1 else 1),
+            "cruise": file.mission.speed or top_speed * (_CRUISE_SHARE[stack] if together else 1),
             "tolerance": file.mission.tolerance,
             "robots": count,
+            "circle": (formation.spacing or DEFAULT_SPACING) * (formation.shape == "circle"),
+            "ticks_per_message": self.ticks_per_message,
+            "relays": self.hears.sum() < count * (count - 1),
+            "explores": file.mission.explore,
+            "splits": file.mission.split,
+            "returns": file.mission.return_home,
+            "bounds": self.bounds,
+            "chart": self.chart_corner,
             "turns": file.formation.frame == "route",
         } | {name: getattr(self.design, name) for name in ("k", "gamma", "iota", "w_bar")}
-        for part in ("filter", "memory", "actor", "estimator"):
+        for part in ("filter", "memory", "actor", "estimator", "correction"):
             values[f"use_{part}"] = part not in file.control.without
         settings = records(1, SETTINGS)
         for name, value in values.items():
             settings[name] = value
         settings["offsets"][0, :count] = self.offsets
         settings["linked"][0, :count, :count] = self.linked
-        set_course(settings, file.robots[0].start, np.array(file.mission.waypoints))
-        return Params(settings, actor, stack == "safe")
+        set_course(settings, file.robots[0].start, self.waypoints)
+        return settings
 
 
 def load_scenario(name: str | Path, changes: Sequence[str] = ()) -> Scenario:
@@ -114,9 +166,7 @@ def resolve(file: ScenarioFile, path: Path, robot: Record = None) -> Scenario:
     """Work out and check the scenario `file`, whose relative paths start at `path`."""
     robot = load_profile(file.model, path) if robot is None else robot
     starts = np.array([member.start for member in file.robots])
-    headings = leg_headings(
-        starts[0], np.array(file.mission.waypoints), file.formation.frame == "route"
-    )
+    headings = leg_headings(starts[0], _waypoints(file), file.formation.frame == "route")
     try:
         names = _names(file)
         offsets = _offsets(file, starts, headings[0])
@@ -125,9 +175,24 @@ def resolve(file: ScenarioFile, path: Path, robot: Record = None) -> Scenario:
         )
         _check_room(scenario)
         _check_rates(scenario)
+        _check_bounds(scenario)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return scenario
+
+
+def _waypoints(file: ScenarioFile) -> Array:
+    return np.array(file.mission.waypoints or [file.robots[0].start[:2]])
+
+
+def _check_bounds(scenario: Scenario) -> None:
+    low, high = scenario.bounds.reshape(2, 2)
+    if not ((low < scenario.starts[0, :2]) & (scenario.starts[0, :2] < high)).all():
+        raise InputError(
+            "mission.bounds: [west, south, east, north] should hold the leader's start"
+        )
+    if (high - low).max() > _WIDEST + 1e-6:
+        raise InputError(f"mission.bounds: wider than the limit of {_WIDEST:.0f} m")
 
 
 def _names(file: ScenarioFile) -> tuple[str, ...]:
@@ -137,6 +202,9 @@ def _names(file: ScenarioFile) -> tuple[str, ...]:
             raise InputError(f"robots[{k}].name: {name!r} is used twice")
     for name in file.faults.silent:
         _index(name, names, "faults.silent")
+    for key in ("lost", "cut_off"):
+        for name in (name for spell in getattr(file.faults, key) for name in spell.robots):
+            _index(name, names, f"faults.{key}")
     return names
 
 

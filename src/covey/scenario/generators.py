@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
+from covey.jit import Array
 from covey.scenario.scenery import obstacle_body
 from covey.scenario.schema import Family, Obstacle
 
@@ -46,18 +47,28 @@ def _shape(obstacle: Obstacle) -> shapely.Geometry:
 
 
 def _passable(obstacles: list[Obstacle]) -> bool:
-    fixed = [_shape(obstacle) for obstacle in obstacles if obstacle.to is None]
-    grown = shapely.union_all(shapely.buffer(fixed, ROUTE_WIDTH / 2, quad_segs=6))
-    floor = shapely.get_parts(shapely.box(WEST, SOUTH, EAST, NORTH) - grown)
-    return bool((shapely.contains_xy(floor, 0, 0) & shapely.contains_xy(floor, 13.5, 0)).any())
+    """Return whether no chain of narrow gaps leads from the north wall to the south one."""
+    fixed = [obstacle for obstacle in obstacles[:2] + obstacles[4:] if obstacle.to is None]
+    boxes = [_shape(obstacle) for obstacle in fixed if obstacle.box]
+    circles = np.reshape([obstacle.circle for obstacle in fixed if obstacle.circle], (-1, 3))
+    cores = np.concatenate([boxes, shapely.points(circles[:, :2])])
+    radii = np.concatenate([np.zeros(len(boxes)), circles[:, 2]])
+    a, b = shapely.STRtree(cores).query(cores, "dwithin", ROUTE_WIDTH + radii + radii.max())
+    narrow = shapely.distance(cores[a], cores[b]) - radii[a] - radii[b] < ROUTE_WIDTH
+    a, b, joined = a[narrow], b[narrow], np.arange(len(cores)) == 0
+    while (joined[a] & ~joined[b]).any():
+        joined[b[joined[a]]] = True
+    return not joined[1]
 
 
-def _scatter(random: Random, count: int, placed: list[Obstacle], gap: float) -> list[Obstacle]:
+def _scatter(
+    random: Random, count: int, placed: list[Obstacle], gap: float, tries: float = math.inf
+) -> list[Obstacle]:
     """Add `count` circles and boxes, `_GAP` apart and `gap` from those already `placed`."""
     taken = [_shape(obstacle) for obstacle in placed]
     gaps = [gap] * len(placed)
     obstacles = list(placed)
-    while len(obstacles) < len(placed) + count:
+    while len(obstacles) < len(placed) + count and (tries := tries - 1) >= 0:
         x, y = random.uniform(1.6, 10.2), random.uniform(-4.0, 2.8)
         if random.random() < 0.5:
             obstacle = Obstacle(circle=(x, y, random.uniform(0.125, 0.4)))
@@ -127,6 +138,43 @@ def _posts(random: Random) -> list[Obstacle]:
     return [Obstacle(circle=(i * _THIN, j * _THIN, _THIN / 2)) for i, j in sorted(cells)]
 
 
+def _rooms(random: Random) -> list[Obstacle]:
+    """Rooms with a door in each dividing wall, and some furniture, east of a hall."""
+    walls: list[Obstacle] = []
+    doors: list[Array] = []
+
+    def divide(low: Array, high: Array, axis: int, at: float) -> None:
+        other, half = 1 - axis, random.uniform(0.8, 1.2) / 2
+        centre = random.uniform(low[other] + half + 0.2, high[other] - half - 0.2)
+        for start, end in ((low[other], centre - half), (centre + half, high[other])):
+            (x, y), size = (
+                np.roll([at, (start + end) / 2], axis),
+                np.roll([_THIN, end - start], axis),
+            )
+            walls.append(_box(x, y, *size))
+        doors.append(np.roll([at, centre], axis))
+
+    def split(low: Array, high: Array) -> None:
+        axis = int(np.argmax(high - low))
+        if high[axis] - low[axis] < random.uniform(4.2, 6.0):
+            return
+        for at in random.uniform(low[axis] + 2, high[axis] - 2, 20):
+            if all(
+                abs(door[axis] - at) > 0.8
+                for door in doors
+                if (low - 0.1 < door).all() and (door < high + 0.1).all()
+            ):
+                divide(low, high, axis, at)
+                split(low, np.where(np.arange(2) == axis, at, high))
+                split(np.where(np.arange(2) == axis, at, low), high)
+                return
+
+    low, high = np.array([1.5, SOUTH]), np.array([EAST, NORTH])
+    divide(low, high, 0, low[0])
+    split(low, high)
+    return _scatter(random, 3, walls, 0.65, tries=200)
+
+
 _FAMILIES: dict[Family, Callable[[Random], list[Obstacle]]] = {
     "clutter": _clutter,
     "unexpected": _unexpected,
@@ -134,4 +182,5 @@ _FAMILIES: dict[Family, Callable[[Random], list[Obstacle]]] = {
     "traps": _traps,
     "movers": _movers,
     "posts": _posts,
+    "rooms": _rooms,
 }

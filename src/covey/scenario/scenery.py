@@ -31,6 +31,11 @@ class Body:
     speed: float = 0.0
     raster: Raster | None = None
 
+    def spans(self, xs: Array) -> bool:
+        """Return whether the body reaches into the range of `xs`."""
+        ends, radius = self.edges[:, 0:4:2].ravel().tolist(), self.edges[0, 4]
+        return bool(min(ends) - radius <= xs.max() and xs.min() <= max(ends) + radius)
+
     def distances(self, points: Array) -> Array:
         """Return the distance to the body from each of `points` (n, 2); zero inside it."""
         a, along = self.edges[:, :2], self.edges[:, 2:4] - self.edges[:, :2]

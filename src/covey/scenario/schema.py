@@ -79,8 +79,11 @@ Box = Annotated[
     tuple[Number, Number, Positive, Positive, Number],
     _numbers("x", "y", "size x", "size y", "yaw", optional=1),
 ]
+Bounds = Annotated[
+    tuple[Number, Number, Number, Number], _numbers("west", "south", "east", "north")
+]
 Span = Annotated[tuple[NonNegative, Positive], _numbers("start", "duration")]
-Family = Literal["clutter", "unexpected", "doors", "traps", "movers", "posts"]
+Family = Literal["clutter", "unexpected", "doors", "traps", "movers", "posts", "rooms"]
 
 
 class Profile(Section):
@@ -127,7 +130,7 @@ class Gains(Section):
     k: Positive = 5.0
     gamma: Positive = 6.0
     iota: Positive = 0.4
-    eta: NonNegative = 0.01
+    eta: NonNegative | None = None
     w: NonNegative = 0.0
     theta: NonNegative = 0.05
 
@@ -152,12 +155,31 @@ class Formation(Section):
 
 
 class Mission(Section):
-    """Where the leader goes."""
+    """Where the leader goes, or that the fleet explores."""
 
-    waypoints: Annotated[tuple[Point, ...], Field(min_length=1, max_length=MAX_WAYPOINTS)]
+    waypoints: Annotated[tuple[Point, ...], Field(max_length=MAX_WAYPOINTS)] = ()
+    explore: bool = False
+    bounds: Bounds | None = None
+    split: bool = False
+    return_home: bool = False
     tolerance: Annotated[Number, Field(ge=0.02)] = 0.3
     timeout: Annotated[Positive, Field(le=MAX_TIMEOUT)] = 240.0
     speed: Annotated[Number, Field(ge=0.02)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _exploring_takes_longer(cls, value: Any) -> Any:
+        if isinstance(value, dict) and value.get("explore") and value.get("timeout") is None:
+            return value | {"timeout": 3600.0}
+        return value
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> "Mission":
+        if bool(self.waypoints) == self.explore:
+            raise ValueError("give either waypoints or explore: true")
+        if not self.explore and (self.bounds or self.split or self.return_home):
+            raise ValueError("bounds, split and return_home need explore: true")
+        return self
 
 
 class Control(Section):
@@ -165,14 +187,14 @@ class Control(Section):
 
     rate: Annotated[Number, Field(ge=10, le=200)] = 20.0
     avoid_within: Annotated[Positive, Field(le=3)] = 0.5
-    without: tuple[Literal["filter", "memory", "actor", "estimator"], ...] = ()
+    without: tuple[Literal["filter", "memory", "actor", "estimator", "correction"], ...] = ()
 
 
 class Radio(Section):
     """Who hears whom, and how often."""
 
     rate: Annotated[Number, Field(ge=2, le=200)] = 10.0
-    links: Literal["all", "graph"] = "all"
+    links: Literal["near", "all", "graph"] = "near"
 
 
 class Obstacle(Section):
@@ -210,6 +232,24 @@ class World(Section):
     obstacles: Annotated[tuple[Obstacle, ...], Field(max_length=MAX_OBSTACLES)] = ()
 
 
+def _range(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value, value)
+
+
+class Spell(Section):
+    """Something that befalls `robots`, or one at random, at a time or within a range of times."""
+
+    robots: tuple[str, ...] = ()
+    at: Annotated[tuple[NonNegative, NonNegative], BeforeValidator(_range)]
+    lasts: Positive | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> "Spell":
+        if self.at[0] > self.at[1]:
+            raise ValueError("at: should be a time, or [earliest, latest]")
+        return self
+
+
 class Faults(Section):
     """What simulators do wrong on purpose."""
 
@@ -217,12 +257,20 @@ class Faults(Section):
     radio_delay: Annotated[NonNegative, Field(le=10)] = 0.0
     radio_outages: tuple[Span, ...] = ()
     silent: tuple[str, ...] = ()
+    lost: Annotated[tuple[Spell, ...], Field(max_length=MAX_ROBOTS)] = ()
+    cut_off: Annotated[tuple[Spell, ...], Field(max_length=60)] = ()
     report_error: NonNegative = 0.0
     scan_gaps: Fraction = 0.0
     scan_gap_length: Positive = 1.3
     drift: Point = (0.0, 0.0)
     odometry_distance: Annotated[NonNegative, Field(le=0.5)] = 0.0
     odometry_yaw: Annotated[NonNegative, Field(le=1)] = 0.0
+
+    @property
+    def touch_radio(self) -> bool:
+        """Whether any message may be lost, delayed or changed."""
+        spells = self.radio_outages, self.silent, self.lost, self.cut_off
+        return any((self.radio_loss, self.radio_delay, self.report_error, *spells))
 
 
 class ScenarioFile(Section):

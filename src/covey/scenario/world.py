@@ -21,8 +21,10 @@ def build_world(scenario: Scenario, seed: int) -> Scenery:
     """Return the file's bodies and the placed ones together."""
     stored = stored_scenery(scenario)
     bodies = [*stored.bodies, *placed_bodies(scenario, seed)]
-    for body in bodies:
-        for k in (body.distances(scenario.starts[:, :2]) == 0).nonzero()[0]:
+    starts = scenario.starts[:, :2]
+    # Only a map encloses more than its own outline does.
+    for body in (body for body in bodies if body.raster or body.spans(starts[:, 0])):
+        for k in (body.distances(starts) == 0).nonzero()[0]:
             raise InputError(f"{scenario.path}: robots[{k}].start: inside {body.name}")
     return Scenery(tuple(bodies), stored.notes)
 

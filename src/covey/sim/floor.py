@@ -1,16 +1,16 @@
 """The floor that a robot can reach, as a grid. For tasks and referees, never for controllers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from covey.control.plane import segment_distance
+from covey.control.safe.memory import CELL
 from covey.errors import InputError
 from covey.jit import Array, compiled
 from covey.scenario.scenery import Body
 
-CELL = 0.1
 _MAX_CELLS = 25_000_000
 
 
@@ -24,6 +24,15 @@ class Floor(NamedTuple):
         """Return the centres (n, 2) of the free cells."""
         return self.corner + (np.argwhere(self.free) + 0.5) * CELL
 
+    def widened(self, radius: float) -> "Floor":
+        """Return all that is within `radius` of it."""
+        reach = int(radius / CELL)
+        padded, free = np.pad(self.free, reach), np.zeros_like(self.free)
+        for i, j in np.ndindex(2 * reach + 1, 2 * reach + 1):
+            if np.hypot(i - reach, j - reach) * CELL <= radius:
+                free |= padded[i : i + len(free), j : j + free.shape[1]]
+        return Floor(free, self.corner)
+
     def with_room(self, bodies: Sequence[Body], room: float) -> "Floor":
         """Return the part that is at least `room` from all obstacles that stay put."""
         free = self.free.copy()
@@ -35,9 +44,7 @@ def _edges(bodies: Sequence[Body]) -> Array:
     return np.concatenate([np.zeros((0, 5)), *(body.edges for body in bodies if not body.speed)])
 
 
-def reachable_floor(
-    bodies: Sequence[Body], start: Array, room: float, bounds: Sequence[float] | None = None
-) -> Floor:
+def reachable_floor(bodies: Sequence[Body], start: Array, room: float, bounds: Any = None) -> Floor:
     """Return where a disc of radius `room` can get from `start`, among obstacles that stay put.
 
     `bounds` is (west, south, east, north); by default a metre beyond everything.

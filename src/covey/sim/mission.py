@@ -24,7 +24,7 @@ class Mission:
         self.params = scenario.params(actor, stack)
         self.state = initial_state(range(count))
         own = nothing_sensed(count, 0, 0).own
-        own["pose_age"] = 0
+        own["pose_age"], own["exact"] = 0, not scenario.drifts
         own["beams"], own["angle_step"] = file.lidar.beams, math.tau / file.lidar.beams
         ranges, ages = self.stage.simulator.ranges[0], np.zeros((count, count))
         self.sensed = Sensed(own, ranges, self.stage.radio.heard, ages)
@@ -34,7 +34,7 @@ class Mission:
     @property
     def time(self) -> float:
         """Simulated seconds so far."""
-        return self.steps * self.stage.simulator.dt
+        return self.stage.time
 
     def sense(self) -> Sensed:
         """Return what each robot senses now. The arrays are reused by the next step."""
@@ -52,10 +52,10 @@ class Mission:
         """Carry out a tick's results. The referee watches until the mission has an outcome."""
         stage = self.stage
         if not stage.referee.outcome:
-            stage.referee.watch(stage.bases, trace)
+            stage.watch(trace)
         if self.steps % self._send_every == 0:
             stage.radio.send(self.time, trace["message"])
-        stage.simulator.step(command[None])
+        stage.step(command)
         self.steps += 1
 
     def run(self, progress: Callable[[float], None] = lambda _time: None) -> Recording:

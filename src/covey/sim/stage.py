@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from covey.errors import InputError
+from covey.jit import Array, Records
 from covey.report.recording import Recording
 from covey.scenario.fleet import Scenario
 from covey.scenario.world import build_world
@@ -29,6 +32,27 @@ class Stage:
             raise InputError(f"{scenario.path}: robots[{k}].start: {names[k]} touches {other}")
         self.radio = Radio(scenario, seed)
         self.referee = Referee(scenario, bodies)
+        # Robots whose controllers have died. Whoever runs the controllers keeps it up to date.
+        self.dead, self._steps = np.zeros(len(names), bool), 0
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        return self._steps * self.simulator.dt
+
+    def watch(self, traces: Records) -> None:
+        """Show the referee the present moment."""
+        down = gone = self.dead
+        if casualties := self.radio.casualties:
+            down, gone = down | casualties.down(self.time), down | casualties.written_off(self.time)
+        self.referee.watch(self.bases, traces, down, gone)
+
+    def step(self, commands: Array) -> None:
+        """Drive for one period. A robot that is lost has no power."""
+        if casualties := self.radio.casualties:
+            commands = commands * ~casualties.down(self.time)[:, None]
+        self.simulator.step(commands[None])
+        self._steps += 1
 
     def recording(self, **about: Any) -> Recording:
         """Return the mission so far, with `about` added to its result."""

@@ -96,10 +96,33 @@ def _refresh(memory: Record, i: int, j: int) -> None:
 
 
 @compiled
+def set_spot(memory: Record, i: int, j: int, occupied: bool) -> None:
+    """Put a point in the middle of a cell, or take it away."""
+    spot = memory.spots[i, j]
+    spot.evidence, spot.x, spot.y = _CERTAIN * occupied, 128, 128
+    if occupied:
+        _stamp(memory, i, j, i, j)
+    else:
+        _refresh(memory, i, j)
+
+
+@compiled
+def is_lasting(spot: Record) -> bool:
+    """Return whether a cell has been hit in several scans."""
+    return bool(spot.evidence > 2 * _HIT)
+
+
+@compiled
+def place_window(memory: Record, x: float, y: float) -> None:
+    """Centre an empty memory on a point."""
+    memory.placed, memory.x, memory.y = True, x - SIZE * CELL / 2, y - SIZE * CELL / 2
+
+
+@compiled
 def follow_robot(memory: Record, x: float, y: float) -> bool:
     """Centre the window on a robot that has come near its edge. Return whether it moved."""
     if not memory.placed:
-        memory.placed, memory.x, memory.y = True, x - SIZE * CELL / 2, y - SIZE * CELL / 2
+        place_window(memory, x, y)
     i, j = cell_of(memory, x, y)
     if min(i, j) >= _BORDER and max(i, j) < SIZE - _BORDER:
         return False

@@ -5,7 +5,15 @@ import math
 from covey.control.plane import clamp, norm, rotate
 from covey.control.safe.claims import CLAIMS, gather_claims
 from covey.control.safe.filter import GUARD
-from covey.control.safe.memory import MEMORY, clearance, follow_robot, mark_seen, remember
+from covey.control.safe.memory import (
+    CELL,
+    MEMORY,
+    clearance,
+    follow_robot,
+    mark_seen,
+    place_window,
+    remember,
+)
 from covey.control.safe.movers import MOVERS, track_movers
 from covey.control.safe.progress import PROGRESS, watch_progress, why_blocked
 from covey.control.safe.route import (
@@ -28,7 +36,7 @@ from covey.control.safe.team import (
     gather_lag,
     leader_pace,
 )
-from covey.control.safe.teammates import TEAMMATES, sight_teammates
+from covey.control.safe.teammates import TEAMMATES, correct_pose, sight_teammates
 from covey.control.safe.traffic import TRAFFIC, give_way
 from covey.control.signals import HORIZON, IMMOBILE, Mode, Reason
 from covey.control.supervisor import laser_is_near
@@ -65,7 +73,11 @@ def perceive(settings: Record, state: Record, heard: Records, ages: Array) -> No
     safe = state.safe
     add_scan(safe.sight, state.scan)
     sight_teammates(settings, state, heard, ages)
+    if state.drifts:
+        correct_pose(settings, state, heard, ages)
     track_movers(safe.movers, safe.sight, settings.range_max)
+    if settings.explores and not safe.memory.placed:
+        place_window(safe.memory, CELL * round(state.x / CELL), CELL * round(state.y / CELL))
     if follow_robot(safe.memory, state.scan.x, state.scan.y):
         safe.planner.searching = False
     if settings.use_memory:
@@ -80,7 +92,10 @@ def _plan_leader(settings: Record, state: Record) -> float:
     state.pace = leader_pace(settings, state)
     plan(settings, state, state.target[0], state.target[1], 0.8 * settings.tolerance)
     length = locate(route, state.x, state.y)
-    x, y = point_along(route, state.x, state.y, FORESIGHT * settings.cruise)
+    # Followers must not make for places that those ahead of them have yet to leave.
+    state.safe.team.under_way += state.dt
+    foresight = min(3 * state.safe.team.under_way, FORESIGHT)
+    x, y = point_along(route, state.x, state.y, foresight * settings.cruise)
     anchor.ahead_x, anchor.ahead_y = x - state.x, y - state.y
     if state.pace < 0.9 * settings.cruise:
         state.reason = Reason.STRAGGLER
@@ -92,12 +107,17 @@ def _plan_follower(settings: Record, state: Record, heard: Records, ages: Array)
     """Set a follower's route, pace and lag. Return the length left."""
     team = state.safe.team
     follow_trail(team, state.anchor.x, state.anchor.y)
+    if state.roaming:
+        team.moved = team.filing = False
+        plan(settings, state, state.target[0], state.target[1], 0.5)
+        return locate(state.safe.route, state.x, state.y)
     x, y, lead = choose_place(settings, state, heard, ages)
     plan(settings, state, x, y, 0.5)
     length = team.length = locate(state.safe.route, state.x, state.y)
     # A file is expected to trail, and a long detour will soon make one.
     direct = min(length, norm(x - state.x, y - state.y) + 0.5)
     team.lag = max(length - 1.0 if team.filing else direct - lead, 0.0)
+    team.lag *= not (settings.explores and settings.splits)
     speed = norm(state.target_velocity[0], state.target_velocity[1])
     urgent = state.time < state.safe.traffic.urgent_until
     least = 0.12 * (length - lead > 0.1 or urgent)
@@ -116,8 +136,13 @@ def _choose_driver(settings: Record, state: Record, length: float) -> int:
         return Mode.WAIT.value
     parked = state.pace < 0.05 and norm(state.slot[0] - state.x, state.slot[1] - state.y) < 0.25
     clear = parked or length < _LAST_STEP or not laser_is_near(settings, state)
-    held_back = displaced or (state.index > 0 and safe.traffic.allowed < 0.5)
-    if safe.route.straight and clear and not held_back and (state.index or state.pace > _CRAWL):
+    held_back = displaced or (not state.leading and safe.traffic.allowed < 0.5)
+    if (
+        safe.route.straight
+        and clear
+        and not held_back
+        and (not state.leading or state.pace > _CRAWL)
+    ):
         return Mode.FORMATION.value
     if state.pace < _CRAWL:
         return Mode.WAIT.value
@@ -160,7 +185,8 @@ def navigate(settings: Record, state: Record, heard: Records, ages: Array) -> No
         return
     gather_claims(settings, state, heard, ages)
     gather_lag(state, heard, ages)
-    if state.index == 0:
+    if state.leading:
+        safe.team.moved, safe.team.filing, safe.team.lag = False, False, 0.0
         length = _plan_leader(settings, state)
     else:
         length = _plan_follower(settings, state, heard, ages)
@@ -180,7 +206,8 @@ def navigate(settings: Record, state: Record, heard: Records, ages: Array) -> No
         state.reason = Reason.MOVER if traffic.for_mover else Reason.RIGHT_OF_WAY
     _take_aim(settings, state, route)
     watch_progress(state, state.pace * (length > 0.15))
-    if blocked != Reason.NONE.value:
+    # While exploring, another frontier or a gap elsewhere will do.
+    if blocked != Reason.NONE.value and (state.anchor.finished or not settings.explores):
         state.mode, state.reason = Mode.BLOCKED, blocked
     elif state.time < progress.retreat_until and state.mode != Mode.WAIT:
         state.mode, state.reason, state.reverse = Mode.DIRECT, Reason.STUCK, True
@@ -204,6 +231,7 @@ def announce(state: Record, message: Record) -> None:
             IMMOBILE,
             message.holding * norm(message.error_x, message.error_y),
         )
-        message.anchor.ahead_x *= state.index > 0
-        message.anchor.ahead_y *= state.index > 0
-    message.holding = message.holding and (state.index == 0 or state.mode == Mode.FORMATION)
+        message.anchor.ahead_x *= not state.leading
+        message.anchor.ahead_y *= not state.leading
+    in_slot = state.mode == Mode.FORMATION and not state.roaming
+    message.holding = message.holding and (state.leading or in_slot)

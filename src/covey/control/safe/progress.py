@@ -87,7 +87,7 @@ def why_blocked(state: Record, length: float, resting: bool) -> int:
         progress.retrace_due, safe.planner.due = state.time + 3 * _PATIENCE, state.time
         trust_trail(safe.team, safe.memory)
     lost = safe.planner.lost and state.time - safe.planner.lost_since > _PATIENCE
-    if lost and (state.index == 0 or state.anchor.finished):
+    if lost and (state.leading or state.anchor.finished):
         return Reason.NO_ROUTE.value
     if progress.settled > _PATIENCE:
         return Reason.NO_ROOM.value

@@ -22,7 +22,7 @@ from covey.jit import Record, compiled, layout
 MAX_POINTS = 128
 MAX_SNAGS = 16
 # Cells expanded in one tick, which bounds its time.
-_SLICE = 4000
+SLICE = 4000
 _LOOK = 1.3
 # What a metre of unseen floor costs the leader, over a metre of open floor: it may hide detours.
 _UNSEEN = 3.0
@@ -185,14 +185,14 @@ def plan(settings: Record, state: Record, x: float, y: float, tolerance: float) 
             planner.lost, planner.due = False, state.time + 0.19
             return
         planner.radius = CELL if clearance(memory, x, y) > needed + 0.05 else max(tolerance, CELL)
-        if state.index == 0:
+        if state.leading and not settings.explores:
             guess_walls(memory, state.x, state.y)
         begin_search(search, memory, (state.x, state.y), (x, y), 1.1, needed)
         planner.searching = True
     goal_i, goal_j = cell_of(memory, search.goal_x, search.goal_y)
     outside = min(goal_i, goal_j) < 0 or max(goal_i, goal_j) >= SIZE
     cos, sin = math.cos(state.yaw), math.sin(state.yaw)
-    for _ in range(_SLICE):
+    for _ in range(SLICE):
         i, j = next_cell(search)
         px, py = centre_of(memory, i, j)
         left = norm(search.goal_x - px, search.goal_y - py)
@@ -212,7 +212,7 @@ def plan(settings: Record, state: Record, x: float, y: float, tolerance: float) 
             behind = dx * dx + dy * dy < 0.3**2 and dx * cos + dy * sin < -0.05
             cost = floor_cost(memory, i, j, needed) + crowd_cost(state, px, py) + 1.5 * behind
             cost += _HUNCH * (memory.floor[i, j] == GUESSED and left > 1)
-            cost += _UNSEEN * (state.index == 0 and memory.floor[i, j] != SEEN)
+            cost += _UNSEEN * ((state.leading or state.roaming) and memory.floor[i, j] != SEEN)
             expand(search, memory, i, j, cost)
             continue
         planner.searching, planner.due = False, state.time + 0.39 + min(search.expanded / 5000, 3)

@@ -1,6 +1,7 @@
 """A* over the memory, in which unseen floor counts as free. It can be run a slice at a time."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,19 +17,26 @@ _START = 8
 
 NODE = layout(cost=np.float32, round="u2", came="u1", closed="u1")
 ENTRY = layout(rank=np.float32, cell=np.int32)
-SEARCH = layout(
-    round=int,
-    queued=int,
-    expanded=int,
-    start_x=float,
-    start_y=float,
-    goal_x=float,
-    goal_y=float,
-    greed=float,  # the weight of the distance to the goal
-    half_width=float,  # the least clearance of a passable cell
-    nodes=(NODE, (SIZE, SIZE)),
-    heap=(ENTRY, _HEAP),
-)
+
+
+def search_layout(side: int) -> "np.dtype[Any]":
+    """Return the record of a search over a grid with `side` cells each way."""
+    return layout(
+        round=int,
+        queued=int,
+        expanded=int,
+        start_x=float,
+        start_y=float,
+        goal_x=float,
+        goal_y=float,
+        greed=float,  # the weight of the distance to the goal
+        half_width=float,  # the least clearance of a passable cell
+        nodes=(NODE, (side, side)),
+        heap=(ENTRY, _HEAP),
+    )
+
+
+SEARCH = search_layout(SIZE)
 
 
 @compiled
@@ -71,23 +79,23 @@ def begin_search(
     search.round += 1
     if search.round == 1 << 16:
         search.round = 1
-        for i in range(SIZE):
-            for j in range(SIZE):
+        for i in range(len(search.nodes)):
+            for j in range(len(search.nodes)):
                 search.nodes[i, j].round = 0
     (search.start_x, search.start_y), (search.goal_x, search.goal_y) = start, goal
     search.greed, search.half_width, search.queued, search.expanded = greed, half_width, 0, 0
     i, j = cell_of(memory, search.start_x, search.start_y)
-    if min(i, j) >= 0 and max(i, j) < SIZE:
+    if min(i, j) >= 0 and max(i, j) < len(search.nodes):
         node = search.nodes[i, j]
         node.cost, node.round, node.came, node.closed = 0.0, search.round, _START, False
-        _push(search, 0.0, i * SIZE + j)
+        _push(search, 0.0, i * len(search.nodes) + j)
 
 
 @compiled
 def next_cell(search: Record) -> tuple[int, int]:
     """Close and return the most promising cell, or (-1, -1) when none is left."""
     while search.queued:
-        i, j = divmod(_pop(search), SIZE)
+        i, j = divmod(_pop(search), len(search.nodes))
         if not search.nodes[i, j].closed:
             search.nodes[i, j].closed = True
             search.expanded += 1
@@ -110,14 +118,14 @@ def expand(search: Record, memory: Record, i: int, j: int, cost: float) -> None:
     limit = max((REACH - search.half_width) / UNIT, memory.nearness[i, j])
     for k in range(8):
         a, b = i + _DI[k], j + _DJ[k]
-        if min(a, b) < 0 or max(a, b) >= SIZE or memory.nearness[a, b] > limit:
+        if min(a, b) < 0 or max(a, b) >= len(search.nodes) or memory.nearness[a, b] > limit:
             continue
         node, total = search.nodes[a, b], here.cost + cost * CELL * (math.sqrt(2) if k % 2 else 1)
         if node.round != search.round or (total < node.cost and not node.closed):
             node.cost, node.round, node.came, node.closed = total, search.round, k, False
             x, y = centre_of(memory, a, b)
             ahead = search.greed * norm(search.goal_x - x, search.goal_y - y)
-            _push(search, total + ahead, a * SIZE + b)
+            _push(search, total + ahead, a * len(search.nodes) + b)
 
 
 @compiled

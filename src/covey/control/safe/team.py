@@ -34,6 +34,7 @@ TEAM = layout(
     xs=(float, _CRUMBS),
     ys=(float, _CRUMBS),
     due=float,
+    under_way=float,  # seconds for which it has led
     shift=(float, 2),  # of this robot's place from its slot
     moved=bool,
     filing=bool,
@@ -77,14 +78,15 @@ def _place_in_file(state: Record, heard: Records, ages: Array) -> tuple[float, f
     # One that is still beside the trail lets those who keep their slots go first.
     courtesy = 0.7 * (off > 0.6 + 0.15 * _CRUMB * mine)
     distance, last = norm(state.x - anchor.x, state.y - anchor.y), 0
-    for back in range(min(crumbs, mine + 10)):
-        k = (team.crumbs - 1 - back) % _CRUMBS
-        for j in range(len(heard)):
-            other = heard[j]
-            before = norm(other.x - anchor.x, other.y - anchor.y) - courtesy * (not other.filing)
-            on_trail = norm(other.x - team.xs[k], other.y - team.ys[k]) < 0.45
-            if ages[j] < LINK_TIMEOUT and before < distance and on_trail:
-                last = back
+    for j in range(len(heard)):
+        other = heard[j]
+        if not ages[j] < LINK_TIMEOUT:
+            continue
+        if norm(other.x - anchor.x, other.y - anchor.y) - courtesy * (not other.filing) < distance:
+            for back in range(last, min(crumbs, mine + 10)):
+                k = (team.crumbs - 1 - back) % _CRUMBS
+                if norm(other.x - team.xs[k], other.y - team.ys[k]) < 0.45:
+                    last = back
     place = max(last + 3, 5)
     if place >= crumbs or (place > mine and distance < 3):
         return state.x, state.y
@@ -171,8 +173,8 @@ def gather_lag(state: Record, heard: Records, ages: Array) -> None:
     """Find the worst lag of this robot and those after it, which carries it to the leader."""
     team = state.safe.team
     team.worst_lag = team.lag
-    for j in range(state.index + 1, len(heard)):
-        if ages[j] < 3 * LINK_TIMEOUT:
+    for j in range(len(heard)):
+        if ages[j] < 3 * LINK_TIMEOUT and heard[j].place > state.place:
             team.worst_lag = max(team.worst_lag, heard[j].lag)
 
 

@@ -2,7 +2,10 @@
 
 import math
 
+from covey.control.correction import gate, sighted
+from covey.control.crew import has
 from covey.control.formation import LINK_TIMEOUT
+from covey.control.params import MAX_ROBOTS
 from covey.control.plane import norm, rotate
 from covey.control.safe.sight import mark_transient
 from covey.control.shapes import slot_offset
@@ -17,7 +20,12 @@ _SIGHTING_LIFE = 1.0
 _SUSPICION = 1.6
 
 SIGHTING = layout(x=float, y=float, time=float, expected=bool)
-TEAMMATES = layout(count=int, sightings=(SIGHTING, MAX_SIGHTINGS))
+TEAMMATES = layout(
+    count=int,
+    sightings=(SIGHTING, MAX_SIGHTINGS),
+    awaited=int,
+    places=(float, (MAX_ROBOTS, 3)),  # x, y and a radius
+)
 
 
 @compiled
@@ -37,22 +45,67 @@ def reported_turret(robot: Record, message: Record, age: float) -> tuple[float, 
 
 
 @compiled
-def _is_expected(
-    settings: Record, state: Record, heard: Records, ages: Array, x: float, y: float
-) -> bool:
-    """Return whether a teammate says that it is about (x, y), or is unheard and belongs there."""
-    robot, anchor = settings.robot, state.anchor
+def _expect(settings: Record, state: Record, heard: Records, ages: Array) -> bool:
+    """List where turrets should show: as reported, or at the slots of those not heard.
+
+    Return whether any teammate is unheard.
+    """
+    robot, anchor, teammates = settings.robot, state.anchor, state.safe.teammates
+    teammates.awaited, unheard = 0, False
+    cos, sin = math.cos(anchor.heading), math.sin(anchor.heading)
     for j in range(len(heard)):
         if ages[j] < LINK_TIMEOUT:
-            there_x, there_y, doubt = reported_turret(robot, heard[j], ages[j])
-        elif j != state.index and anchor.age < LINK_TIMEOUT:
-            dx, dy = slot_offset(settings, anchor, j, anchor.heading)
-            there_x, there_y, doubt = anchor.x + dx, anchor.y + dy, 0.3
+            x, y, doubt = reported_turret(robot, heard[j], ages[j])
         else:
-            continue
-        if norm(x - there_x, y - there_y) < doubt + robot.turret_radius:
+            unheard |= j != state.index
+            if j == state.index or state.crew.silence >= LINK_TIMEOUT or has(anchor.absent, j):
+                continue
+            dx, dy = slot_offset(settings, anchor, state.crew.places[j], 0.0)
+            x, y, doubt = anchor.x + cos * dx - sin * dy, anchor.y + sin * dx + cos * dy, 0.3
+            x, y = x + anchor.vx * anchor.age, y + anchor.vy * anchor.age
+        if max(abs(x - state.x), abs(y - state.y)) < settings.range_max + 1:
+            place = teammates.places[teammates.awaited]
+            place[0], place[1], place[2] = x, y, doubt + robot.turret_radius
+            teammates.awaited += 1
+    return unheard
+
+
+@compiled
+def _is_expected(teammates: Record, x: float, y: float) -> bool:
+    for n in range(teammates.awaited):
+        place = teammates.places[n]
+        if (x - place[0]) ** 2 + (y - place[1]) ** 2 < place[2] ** 2:
             return True
     return False
+
+
+@compiled
+def _as_turret(robot: Record, scan: Record, cluster: Record) -> tuple[float, float, float]:
+    """Return a cluster's centre and distance as a turret; the distance is inf if it is too big."""
+    distance, diameter = cluster.mean + robot.turret_radius * math.pi / 4, 2 * robot.turret_radius
+    if cluster.span * distance > 1.15 * diameter or cluster.width > diameter + 0.06:
+        return 0.0, 0.0, math.inf
+    return scan.x + distance * cluster.x, scan.y + distance * cluster.y, distance
+
+
+@compiled
+def correct_pose(settings: Record, state: Record, heard: Records, ages: Array) -> None:
+    """Compare the turrets of teammates in earlier slots with their reports, where only one fits."""
+    robot, scan, sight = settings.robot, state.scan, state.safe.sight
+    for j in range(len(heard)):
+        other = heard[j]
+        if not (ages[j] < _TRANSIT and other.place < state.place and other.ready):
+            continue
+        since = ages[j] - (state.time - scan.time)
+        x, y, _ = reported_turret(robot, other, ages[j])
+        x, y = x + other.vx * since, y + other.vy * since
+        reach, fits, seen_x, seen_y = gate(state.correction, norm(x - scan.x, y - scan.y)), 0, x, y
+        for n in range(sight.count):
+            px, py, distance = _as_turret(robot, scan, sight.clusters[n])
+            if distance < math.inf and norm(px - x, py - y) < reach:
+                fits, seen_x, seen_y = fits + 1, px, py
+        if fits == 1:
+            sighted(state.correction, seen_x - state.x, seen_y - state.y, x - seen_x, y - seen_y)
 
 
 @compiled
@@ -60,18 +113,11 @@ def sight_teammates(settings: Record, state: Record, heard: Records, ages: Array
     """Update the sightings from the newest scan."""
     robot, scan = settings.robot, state.scan
     teammates, sight = state.safe.teammates, state.safe.sight
-    unaccounted = False
-    for j in range(len(heard)):
-        unaccounted |= j != state.index and not ages[j] < LINK_TIMEOUT
+    unaccounted, diameter = _expect(settings, state, heard, ages), 2 * robot.turret_radius
     _forget(teammates, scan.time - _SIGHTING_LIFE, 0.0, 0.0, -1.0, 0.0)
     for n in range(sight.count):
-        cluster = sight.clusters[n]
-        distance = cluster.mean + robot.turret_radius * math.pi / 4
-        diameter = 2 * robot.turret_radius
-        if cluster.span * distance > 1.15 * diameter or cluster.width > diameter + 0.06:
-            continue
-        x, y = scan.x + distance * cluster.x, scan.y + distance * cluster.y
-        expected = _is_expected(settings, state, heard, ages, x, y)
+        x, y, distance = _as_turret(robot, scan, sight.clusters[n])
+        expected = distance < math.inf and _is_expected(teammates, x, y)
         if not (expected or (unaccounted and distance < _SUSPICION)):
             continue
         if expected:

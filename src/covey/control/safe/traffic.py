@@ -35,8 +35,8 @@ def own_priority(state: Record) -> float:
     """Return a robot's priority: its place in the fleet, unless it is stuck or has no errand."""
     traffic = state.safe.traffic
     if state.time < traffic.urgent_until:
-        return float(_URGENT - state.index)
-    return float(_IDLE * (state.time < traffic.idle_until) - state.index)
+        return float(_URGENT - state.place)
+    return float(_IDLE * (state.time < traffic.idle_until) - state.place)
 
 
 @compiled
@@ -135,7 +135,7 @@ def give_way(settings: Record, state: Record, idle: bool) -> None:
     top_speed = settings.robot.max_speed
     if claim.mover and exposed and _first_conflict(state, top_speed, priority)[1] < 0:
         traffic.yielding, traffic.dashing = False, True
-        traffic.priority = MOVER_PRIORITY / 2 - state.index
+        traffic.priority = MOVER_PRIORITY / 2 - state.place
         return
     if not exposed:
         traffic.yielding, traffic.allowed = False, 0.0
@@ -156,7 +156,7 @@ def give_way(settings: Record, state: Record, idle: bool) -> None:
         return
     traffic.yielding = _find_refuge(settings, state, priority)
     if traffic.yielding:
-        traffic.priority = min(claim.priority, MOVER_PRIORITY / 2) - 0.3 - state.index / 1000
+        traffic.priority = min(claim.priority, MOVER_PRIORITY / 2) - 0.3 - state.place / 1000
     else:
         traffic.allowed = 0.0
         traffic.urgent_until = state.time + 6.0

@@ -30,3 +30,11 @@ chart("error", "m", track.error, shading);
 chart("disturbance", "m/s", track.disturbance_x.map(
   (xs, robot) => xs.map((x, k) => Math.hypot(x, track.disturbance_y[robot][k]))));
 chart("clearance", "m", track.clearance);
+if (scene.growth) {
+  const { t, area, total } = scene.growth;
+  Plotly.newPlot("coverage", [{ x: t, y: area.map((a) => (total ? (100 * a) / total : a)), mode: "lines" }], {
+    margin: { l: 60, r: 10, t: 10, b: 36 },
+    xaxis: { title: { text: "time (s)", standoff: 4 } },
+    yaxis: { title: { text: total ? "% of reachable floor" : "m²" }, rangemode: "tozero" },
+  }, { displaylogo: false, responsive: true });
+}

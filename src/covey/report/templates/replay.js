@@ -2,7 +2,7 @@
 const { scene, track } = JSON.parse(document.getElementById("data").textContent);
 const palette = ["#0072b2", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7b52ab", "#999933", "#882255"];
 const colour = (robot) => palette[robot % palette.length];
-const follows = (robot) => scene.names[robot] !== scene.leader;
+const follows = (robot, frame) => track.place[robot][frame] > 0 && track.mode[robot][frame] !== "lost";
 const [floor, slider, play] = ["floor", "time", "play"].map((id) => document.getElementById(id));
 const pen = floor.getContext("2d");
 const last = track.t.length - 1;
@@ -34,6 +34,30 @@ for (const body of scene.bodies) {
   });
 }
 
+// The fleet's own map. Red says when a cell was first seen, and green whether it is free or a wall.
+const explored = scene.map && { ...scene.map, image: document.createElement("canvas") };
+if (explored) {
+  const source = new Image();
+  source.onload = () => {
+    const sheet = Object.assign(explored.image, { width: source.width, height: source.height }).getContext("2d");
+    sheet.drawImage(source, 0, 0);
+    explored.cells = sheet.getImageData(0, 0, source.width, source.height);
+    fit();
+  };
+  source.src = "data:image/png;base64," + explored.png;
+}
+
+function drawExplored(time) {
+  if (!explored?.cells) return;
+  const { data, width, height } = explored.cells, shown = new ImageData(width, height);
+  const until = Math.ceil((255 * time) / track.t[last]);
+  for (let k = 0; k < data.length; k += 4) {
+    if (data[k + 1] && data[k] <= until) shown.data.set(data[k + 1] > 1 ? [0, 60, 90, 255] : [86, 180, 233, 90], k);
+  }
+  explored.image.getContext("2d").putImageData(shown, 0, 0);
+  drawBody(explored, time);
+}
+
 const labels = scene.names.map((name, robot) => {
   const item = document.getElementById("robots").appendChild(document.createElement("li"));
   const tag = item.appendChild(document.createElement("b"));
@@ -45,6 +69,10 @@ const labels = scene.names.map((name, robot) => {
 function fit() {
   const span = (axis, rows) => {
     const values = rows.flat().concat(scene.waypoints.map((point) => point[axis]));
+    if (explored?.cells) {
+      const cells = axis ? explored.cells.height : explored.cells.width;
+      values.push(explored.origin[axis] + 1, explored.origin[axis] + cells * explored.resolution - 1);
+    }
     return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
   };
   const [[x0, x1], [y0, y1]] = [span(0, track.x), span(1, track.y)];
@@ -94,7 +122,7 @@ function drawTrail(robot, frame) {
   };
   stroke(colour(robot), 1.2, () => along(0, frame));
   stroke(colour(robot) + "66", 5, () => avoiding[robot].forEach(([a, b]) => along(a, Math.min(b, frame))));
-  if (follows(robot)) {
+  if (follows(robot, frame)) {
     const [x, y] = [track.slot_x[robot][frame], track.slot_y[robot][frame]];
     stroke(colour(robot), 1.2, () => pen.arc(x, y, 0.3, 0, 2 * Math.PI));
   }
@@ -107,7 +135,7 @@ function drawRobot(robot, frame) {
   pen.rotate(track.yaw[robot][frame]);
   pen.fillStyle = "#1f2933";
   pen.fillRect(-wheel_radius, -wheel_side, 2 * wheel_radius, 2 * wheel_side);
-  pen.fillStyle = colour(robot);
+  pen.fillStyle = track.mode[robot][frame] === "lost" ? "#9aa5b1" : colour(robot);
   pen.fillRect(back, -side, front - back, 2 * side);
   pen.fillStyle = "#fff";
   pen.beginPath();
@@ -117,7 +145,8 @@ function drawRobot(robot, frame) {
   pen.restore();
   const why = track.reason[robot][frame].replaceAll("_", " ");
   labels[robot].textContent = track.mode[robot][frame] + (why ? ` (${why})` : "")
-    + (follows(robot) ? `, ${track.error[robot][frame].toFixed(2)} m off` : ", leading");
+    + (follows(robot, frame) ? `, ${track.error[robot][frame].toFixed(2)} m off` : "")
+    + (track.place[robot][frame] || track.mode[robot][frame] === "lost" ? "" : ", leading");
 }
 
 function draw() {
@@ -131,6 +160,7 @@ function draw() {
   pen.translate(-view.x, -view.y);
   pen.lineJoin = "round";
   scene.bodies.forEach((body) => drawBody(body, track.t[frame]));
+  drawExplored(track.t[frame]);
   for (const [x, y] of scene.waypoints) {
     stroke("#1f2933", 1.5, () => pen.arc(x, y, scene.tolerance, 0, 2 * Math.PI), [3, 3]);
   }
