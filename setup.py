@@ -8,6 +8,8 @@ SHARED = {
     "config/robots": "*.yaml",
     "config/scenarios": "*.yaml",
     "config/training": "*.yaml",
+    "config/sites": "*.yaml",
+    "models/inspection": "*.npz",
     "launch": "*.launch.py",
     "models": "*.*",
     "models/burger": "*",

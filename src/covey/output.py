@@ -21,6 +21,7 @@ _RESULTS = (
     "results.json",
     "map.yaml",
     "map.pgm",
+    "missed.csv",
 )
 
 

@@ -39,7 +39,9 @@ def test_star_without_drift(disturbance, with_iec, without):
     [(0.1, True, 0, 1e-3), (0.1, False, 0.0403, 1e-4), (1, True, 0.0383, 1e-4)],
 )
 def test_star_with_the_published_drift_and_switching(rate, compensate, expected, within):
-    worst = settle("star", lambda t: 0.5 * np.sin(rate * t), compensate, drift, 0.283, 0.002, 120)
+    worst = settle(
+        "star", lambda t: 0.5 * np.sin(rate * t), compensate, drift, 0.283, dt=0.002, duration=120
+    )
     assert worst.max() == pytest.approx(expected, abs=within)
 
 

@@ -60,7 +60,7 @@ def test_a_file_as_people_save_it_equals_a_clean_one(tmp_path, saved):
         ("name: b", "name: a", "robots[1].name: 'a' is used twice"),
         ("name: b", "name: tb3-1", "robots[1].name: 'tb3-1' is not a ROS name"),
         ("[[3.0, 0]]", "[3.0, 0]", "mission.waypoints[0]: should be a list: [x, y]"),
-        ("waypoints: [[3.0, 0]], ", "", "mission.waypoints: missing"),
+        ("waypoints: [[3.0, 0]], ", "", "mission: give one of waypoints"),
         ("tolerance: 0.3", "speed: 1", "mission.speed: 1.0 is above the robot's 0.26"),
         (", [0, -1.25]]", "]", "formation.offsets: 1 offsets for 2 robots"),
         ("[0, -1.25]]", "[0, -0.3]]", "formation.offsets: a and b would be 0.30 m apart"),

@@ -50,7 +50,7 @@ def test_the_shape_closes_up_and_opens_again_for_one_that_returns():
 def test_a_partition_has_two_leaders_and_then_the_first_again():
     run, leaders = fly((10, 0), cut_off=[{"robots": ["tb3_2", "tb3_3"], "at": 5, "lasts": 10}])
     assert leaders[14 * 20] == [0, 0, 2, 2]
-    assert len(set(leaders[16 * 20])) == 1
+    assert sum(len(set(views)) > 1 for views in leaders[15 * 20 :]) < 20
     assert (run.result["outcome"], leaders[-1]) == ("arrived", [0, 0, 0, 0])
 
 

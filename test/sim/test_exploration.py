@@ -77,7 +77,7 @@ def test_four_that_split_up_map_the_depot_much_sooner_than_one():
 @pytest.mark.parametrize(
     ("mission", "cause"),
     [
-        ({"explore": True, "waypoints": [[1, 1]]}, "either waypoints or explore"),
+        ({"explore": True, "waypoints": [[1, 1]]}, "give one of waypoints"),
         ({"split": True, "waypoints": [[1, 1]]}, "need explore"),
         ({"explore": True, "bounds": [1, 1, 5, 5]}, "should hold the leader's start"),
         ({"explore": True, "bounds": [-1, -1, 200, 5]}, "wider than the limit"),

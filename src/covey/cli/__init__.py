@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from covey.cli import check, evaluate, orders, replay, report, reproduce, run, sdf, train, up, watch
+from covey.cli import (
+    check,
+    evaluate,
+    inspect,
+    orders,
+    replay,
+    report,
+    reproduce,
+    run,
+    sdf,
+    train,
+    up,
+    watch,
+)
 from covey.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +29,7 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("eval")(evaluate.evaluate)
 app.command("train")(train.train)
+app.command("inspect")(inspect.inspect)
 app.command("reproduce")(reproduce.reproduce)
 app.command("up")(up.up)
 app.command("start")(orders.start)

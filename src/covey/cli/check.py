@@ -21,8 +21,8 @@ def check(
     from covey.scenario.policy_file import load_policy
     from covey.sim.stage import Stage
 
-    loaded = load_scenario(scenario)
-    widths = " x ".join(str(len(bias)) for bias in load_policy(policy).biases[:-1])
+    loaded, actor = load_scenario(scenario), load_policy(policy)
+    widths = " x ".join(str(len(bias)) for bias in actor.biases[:-1])
     if live:
         raise typer.Exit(_check_live(loaded))
     scenery = Stage(loaded, seed).scenery
@@ -31,7 +31,10 @@ def check(
     for note in scenery.notes:
         print(f"note: {note}")
     print(f"policy: hidden layers {widths}")
-    if len(loaded.names) > 1:
+    loaded.params(actor, "safe")
+    if loaded.file.formation.law != "iec":
+        print(f"graph: {loaded.linked.sum() // 2} links, rigid")
+    if loaded.follows_a_leader:
         design = loaded.design
         print("graph: Assumption 1 holds; L1 spans {:.3g} to {:.3g}".format(*design.spectrum))
         print(f"(34): k = {design.k:g} > {design.k_needed:.3g}")

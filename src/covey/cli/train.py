@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from covey.control.policy import Policy
     from covey.deploy.training import TrainerSettings
     from covey.learn.checkpoint import Plan
+    from covey.learn.imitation_config import ImitationConfig
 
 
 class Backend(str, Enum):
@@ -50,17 +51,24 @@ def train(
     out: options.Out = None,
     force: options.Force = False,
 ) -> None:
-    """Train the avoidance actor with consensus DDPG, and write policy.npz."""
+    """Train the avoidance actor with consensus DDPG, or the formation law, and write policy.npz."""
     from covey.assets import find
     from covey.deploy.training import TrainerSettings
     from covey.learn.checkpoint import NAME, Plan, load_checkpoint
-    from covey.learn.config import load_config
+    from covey.learn.config import is_imitation, load_config, load_imitation
     from covey.learn.consensus import edge_weights
     from covey.output import claim_folder
     from covey.scenario.fleet import load_scenario
     from covey.scenario.policy_file import load_policy
     from covey.scenario.yaml_file import changed
 
+    if config and is_imitation(config):
+        if learners or resume or policy or scenario or robot or backend is not Backend.SIM:
+            raise InputError(f"{config}: the formation law trains in one process, from nothing")
+        recipe = load_imitation(config, tuple(changes or ()))
+        options.require("torch", "training")
+        _imitate(recipe, seed or 0, claim_folder(out, "train", force), device, threads)
+        return
     fleet = load_scenario(scenario) if scenario else None
     count = len(fleet.names) if fleet else learners
     keys = (*(changes or ()), *([f"learners={count}"] if count else ()))
@@ -85,6 +93,16 @@ def train(
         _in_nodes(nodes, settings.learners, robot, force, resume)
     if load_policy(folder / "policy.npz").training["validation"]["arrived"] < 0.2:
         print("warning: the policy rarely arrives; it may only spin or stand", file=sys.stderr)
+    print(f"policy: {(folder / 'policy.npz').resolve()}")
+
+
+def _imitate(
+    config: "ImitationConfig", seed: int, folder: Path, device: str, threads: int | None
+) -> None:
+    from covey.learn import imitation
+
+    for line in imitation.train(config, seed, folder, device, threads or 1):
+        print(line, flush=True)
     print(f"policy: {(folder / 'policy.npz').resolve()}")
 
 

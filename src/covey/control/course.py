@@ -29,7 +29,9 @@ def change_course(
 ) -> None:
     """Replace the mission, whatever it was, with new waypoints."""
     set_course(settings, start, waypoints)
-    settings["explores"] = state["roaming"] = state["manual"] = state["leg"] = 0
+    settings["explores"] = settings["keyframes"] = state["roaming"] = state["manual"] = state[
+        "leg"
+    ] = 0
     planner, progress = state["safe"]["planner"], state["safe"]["progress"]
     planner["searching"] = planner["lost"] = planner["due"] = 0
     progress["doubted"] = progress["held"] = 0

@@ -31,6 +31,21 @@ def _aim_past_the_lost(settings: Record, state: Record, heard: Records, ages: Ar
 
 
 @compiled
+def follow_velocity(settings: Record, state: Record) -> None:
+    """Set the commanded speed and heading for this moment, and a target that lies that way."""
+    frames, k = settings.velocities, 0
+    state.driven += state.dt * state.may_move
+    while k < settings.keyframes - 2 and frames[k + 1, 0] < state.driven:
+        k += 1
+    share = (state.driven - frames[k, 0]) / (frames[k + 1, 0] - frames[k, 0])
+    state.anchor.finished, state.anchor.driven = share >= 1, state.driven
+    state.speed = (frames[k, 1] + share * (frames[k + 1, 1] - frames[k, 1])) * (share < 1)
+    state.heading = frames[k, 2] + min(share, 1.0) * (frames[k + 1, 2] - frames[k, 2])
+    dx, dy = rotate(min(10 * state.speed, 2.5), 0.0, state.heading)
+    state.target[0], state.target[1], state.pace = state.x + dx, state.y + dy, state.speed
+
+
+@compiled
 def lead(settings: Record, state: Record, own: Record, heard: Records, ages: Array) -> None:
     """Set the leader's target and pace, and the anchor that it sends to the fleet."""
     anchor = state.anchor
@@ -61,6 +76,8 @@ def lead(settings: Record, state: Record, own: Record, heard: Records, ages: Arr
     state.target_velocity[0] = state.target_velocity[1] = 0.0
     _aim_past_the_lost(settings, state, heard, ages)
     state.pace = settings.cruise
+    if settings.keyframes:
+        follow_velocity(settings, state)
 
 
 @compiled

@@ -1,12 +1,15 @@
 """What a controller knows before it starts: its fleet and mission, never the world."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from covey.control.drive import ROBOT
 from covey.control.policy import Actor
-from covey.jit import Records, layout
+from covey.jit import Array, Records, layout
 
 STACKS = ("safe", "paper")
+LAWS = ("iec", "distance", "learned")
+IEC, DISTANCE, LEARNED = range(3)
 MAX_ROBOTS = 256
 MAX_WAYPOINTS = 10_000
 
@@ -31,6 +34,12 @@ SETTINGS = layout(
     robots=int,
     offsets=(float, (MAX_ROBOTS, 2)),
     linked=("u1", (MAX_ROBOTS, MAX_ROBOTS)),
+    law=int,
+    gain=float,  # the distance law's K
+    plain=bool,  # whether the learned law takes the paper's image
+    starts=(float, (MAX_ROBOTS, 3)),
+    keyframes=int,
+    velocities=(float, (MAX_WAYPOINTS, 3)),  # time, speed and heading
     circle=float,  # the spacing, if the shape is a circle
     ticks_per_message=int,
     relays=bool,  # whether some robots hear each other only through others
@@ -52,3 +61,4 @@ class Params(NamedTuple):
     settings: Records  # (1,) of SETTINGS
     actor: Actor
     safe: bool
+    imitator: Callable[[Records], Array] | None = None  # from views to wheel speeds

@@ -46,7 +46,7 @@ class Policy:
         """Return the same as shares of their ranges, in [-1, 1]."""
         signal = ((observations - self.shift) * self.scale).astype(np.float32)
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            signal = _layer(signal, weight, bias, layer > 0)
+            signal = dense(signal, weight, bias, layer > 0)
         return np.tanh(signal)
 
 
@@ -62,7 +62,8 @@ def wander(noise: Array, random: np.random.Generator) -> Array:
 
 
 @compiled
-def _layer(inputs: Array, weight: Array, bias: Array, rectify: bool) -> Array:
+def dense(inputs: Array, weight: Array, bias: Array, rectify: bool) -> Array:
+    """Apply one layer; if `rectify`, to the ReLU of its inputs."""
     # Not BLAS: this skips the many inputs that ReLU silences, starts no threads, and gives a
     # row the same bits whatever else is in the batch.
     outputs = np.empty((inputs.shape[0], bias.size), np.float32)

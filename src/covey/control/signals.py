@@ -82,6 +82,7 @@ ANCHOR = layout(
     goal_x=float,  # its waypoint
     goal_y=float,
     manual=float,
+    driven=float,
     members=float,
     absent=MASK,
     spoiled=MASK,  # slots that are left empty

@@ -7,6 +7,8 @@ import numpy as np
 from covey.control.correction import CORRECTION
 from covey.control.crew import CREW
 from covey.control.explore.explorer import EXPLORER
+from covey.control.leaderless.picture import GLIMPSE, VIEW
+from covey.control.leaderless.tracks import TRACKS
 from covey.control.observation import SIZE
 from covey.control.safe.navigator import SAFE
 from covey.control.scan import SCAN
@@ -55,6 +57,14 @@ STATE = layout(
     asks_actor=bool,
     action=(float, 2),
     action_due=float,
+    driven=float,  # seconds of a commanded velocity so far
+    speed=float,  # commanded
+    heading=float,
+    by_law=bool,  # whether a leaderless law drives in open space
+    tracks=TRACKS,
+    glimpse=GLIMPSE,
+    picture=VIEW,
+    wheels=(float, 2),  # the learned law's answer
     safe=SAFE,
     explorer=EXPLORER,
 )

@@ -31,6 +31,7 @@ def _take_lead(settings: Record, state: Record) -> None:
     anchor, crew = state.anchor, state.crew
     # Without the leader's course, the fleet waits for a goal rather than follow an old one.
     state.manual = anchor.manual > 0 or not _find_leg(settings, state)
+    state.driven = anchor.driven + anchor.age * (anchor.age < NEVER)
     known = anchor.stamp > -NEVER
     crew.clock = anchor.stamp + anchor.age - state.time if known else 0.0
     anchor.leader, state.leading = state.index, True

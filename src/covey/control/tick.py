@@ -8,12 +8,14 @@ from covey.control.drive import respond, within_limits
 from covey.control.estimator import estimate
 from covey.control.explore.explorer import explore, report
 from covey.control.laws import follow_actor, head_for, hold_formation
+from covey.control.leaderless.driver import hold_distances, look, prepare_view, steer_course
 from covey.control.mission import ANCHOR_TIMEOUT, follow, lead, take_teleop
 from covey.control.observation import begin
-from covey.control.params import Params
+from covey.control.params import IEC, LEARNED, Params
 from covey.control.plane import clamp, norm, rotate
 from covey.control.safe.filter import make_safe
 from covey.control.safe.navigator import announce, navigate, perceive
+from covey.control.safe.sight import add_scan
 from covey.control.scan import observe_scan, take_scan
 from covey.control.signals import TRACE, Mode, Reason, Sensed
 from covey.control.succession import ELECTION, elect, hear_leader
@@ -31,10 +33,12 @@ def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array
     No row reads another row.
     """
     settings, heard, ages = params.settings, sensed.heard, sensed.ages
-    explores = settings["explores"][0]
+    explores, leaderless = settings["explores"][0], settings["law"][0] != IEC
     # Separate kernels, so that nothing is compiled that a mission does not use.
     _sense(settings, state, *sensed)
     if params.safe:
+        if leaderless:
+            _look(settings, state, heard, ages)
         _perceive(settings, state, heard, ages)
         if explores:
             _explore(settings, state, heard, ages)
@@ -46,6 +50,10 @@ def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array
         state["action"][rows] = params.actor(state["observation"][rows])
     command, trace = np.zeros((len(state), 2)), records(len(state), TRACE)
     _drive(settings, state, heard, ages, command, trace)
+    if leaderless:
+        if params.imitator:
+            state["wheels"] = params.imitator(np.ascontiguousarray(state["picture"]))
+        _keep_distances(settings, state, ages, command, trace)
     return state, guard(params, state, sensed, command, trace), trace
 
 
@@ -125,7 +133,11 @@ def _sense(
                 state.scan, settings, own, ranges[row], corrected(state.correction, own.scan_pose)
             )
         state.may_move = state.estimating and own.scan_age < SCAN_TIMEOUT and not own.hold
-        _take_role(settings, state, own, heard[row], ages[row])
+        if settings.law == IEC:
+            _take_role(settings, state, own, heard[row], ages[row])
+        else:
+            state.crew.silence = 0.0
+            take_teleop(state, own)
         state.reason = Reason.NONE
         if not state.estimating:
             state.reason = Reason.NO_POSE
@@ -149,9 +161,35 @@ def _supervise(all_settings: Records, states: Records) -> None:
 
 
 @compiled
+def _look(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
+    settings = all_settings[0]
+    for row in range(len(states)):
+        state = states[row]
+        if state.estimating:
+            steer_course(settings, state, heard[row], ages[row])
+        if state.fresh_scan:
+            add_scan(state.safe.sight, state.scan)
+            look(settings, state)
+        if settings.law == LEARNED:
+            prepare_view(settings, state)
+
+
+@compiled
+def _keep_distances(
+    all_settings: Records, states: Records, ages: Array, commands: Array, traces: Records
+) -> None:
+    for row in range(len(states)):
+        v, w, traces[row].error = hold_distances(all_settings[0], states[row], ages[row])
+        if states[row].by_law and states[row].mode == Mode.FORMATION:
+            commands[row, 0], commands[row, 1] = v, w
+
+
+@compiled
 def _perceive(all_settings: Records, states: Records, heard: Array, ages: Array) -> None:
     for row in range(len(states)):
         if states[row].fresh_scan:
+            if all_settings[0].law == IEC:
+                add_scan(states[row].safe.sight, states[row].scan)
             perceive(all_settings[0], states[row], heard[row], ages[row])
 
 

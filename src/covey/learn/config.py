@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from covey.assets import find, shipped
 from covey.errors import InputError, suggest
+from covey.learn.imitation_config import ImitationConfig
 from covey.scenario.schema import GRAPHS, VERSION, Family, Version
 from covey.scenario.yaml_file import (
     Fraction,
@@ -117,6 +118,24 @@ class TrainingConfig(Section):
         if isinstance(value, dict) and value.get("scenarios") and not value.get("families"):
             return value | {"families": ()}
         return value
+
+
+class _Kind(Section):
+    model_config = ConfigDict(extra="ignore")
+
+    task: Literal["avoid", "paper", "formation"] = "avoid"
+
+
+def is_imitation(name: str | Path | None) -> bool:
+    """Return whether a configuration trains the formation law, rather than the actor."""
+    return read_model(find("training", name or "default"), _Kind).task == "formation"
+
+
+def load_imitation(name: str | Path, changes: tuple[str, ...] = ()) -> ImitationConfig:
+    """Read such a configuration."""
+    path = find("training", name)
+    config = changed(read_model(path, ImitationConfig), changes)
+    return config.model_copy(update={"model": _located("robots", config.model, path)})
 
 
 def load_config(name: str | Path | None, changes: tuple[str, ...] = ()) -> TrainingConfig:

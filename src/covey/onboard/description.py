@@ -36,11 +36,14 @@ def policy_digest(policy: Policy) -> str:
 
 def describe(scenario: Scenario, name: str, stack: str, policy: Policy) -> Description:
     """Return the description of one robot's controller."""
+    formation = scenario.file.formation
+    if formation.policy:
+        formation = formation.model_copy(update={"policy": str(scenario.imitator_path.resolve())})
     return Description(
         name=name,
         stack=stack,
         title=scenario.path.stem,
-        scenario=scenario.file.model_copy(update={"world": World()}),
+        scenario=scenario.file.model_copy(update={"world": World(), "formation": formation}),
         profile=Profile(**dict(zip(ROBOT.names or (), scenario.robot.tolist(), strict=True))),
         policy=policy_digest(policy),
     )

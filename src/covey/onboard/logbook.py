@@ -35,6 +35,7 @@ class Entry(Section):
     waypoints: Annotated[tuple[Point, ...], Field(min_length=1)]
     manual: bool
     exploring: bool = False
+    driven: float | None = None  # how far through a commanded velocity it is
     shape: int
     spacing: float
 

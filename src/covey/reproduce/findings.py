@@ -31,6 +31,7 @@ class Findings:
     folder: Path
     seed: int
     retrain: bool
+    resume: bool
     bar: Progress
     results: dict[str, dict[str, float | None]] = field(default_factory=dict)
 

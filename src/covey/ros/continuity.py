@@ -60,7 +60,9 @@ class Continuity:
             frame.pose = compose(entry.pose, compose(invert(entry.reading), frame.reading))
         pilot.sensed.own["scan_pose"] = frame.pose
         pilot.sensed.own[["shape", "spacing"]][0] = entry.shape, entry.spacing
-        if not entry.exploring:
+        if entry.driven is not None:
+            pilot.state["driven"] = entry.driven
+        elif not entry.exploring:
             pilot.set_course(np.array(entry.waypoints))
         self._released, self._start_view = entry.released, entry.start_view
         if entry.stop and not self._interlock.started:
@@ -77,7 +79,7 @@ class Continuity:
             return
         if self._writing and (error := self._writing.exception()):
             self._node.get_logger().error(f"a restart will lose the frame: {error}", once=True)
-        own = pilot.sensed.own[0]
+        own, timed = pilot.sensed.own[0], pilot.params.settings["keyframes"][0]
         entry = Entry(
             fingerprint=lock.fingerprint,
             base=self._base,
@@ -90,6 +92,7 @@ class Continuity:
             waypoints=pilot.waypoints.tolist(),
             manual=bool(pilot.state["manual"][0]),
             exploring=bool(pilot.params.settings["explores"][0]),
+            driven=float(pilot.state["anchor"]["driven"][0]) if timed else None,
             shape=int(own["shape"]),
             spacing=float(own["spacing"]),
         )

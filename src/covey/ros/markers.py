@@ -17,7 +17,10 @@ from covey.ros.messages import set_pose
 from covey.ros.topics import FRAME
 
 
-def _marker(group: str, robot: int, kind: int, size: tuple[float, ...], alpha: float = 1.0) -> Any:
+def blank_marker(
+    group: str, robot: int, kind: int, size: tuple[float, ...], alpha: float = 1.0
+) -> Any:
+    """Return a marker in a robot's colour."""
     marker = Marker(ns=group, id=robot, type=kind)
     marker.header.frame_id = FRAME
     marker.lifetime.sec = 2
@@ -28,7 +31,7 @@ def _marker(group: str, robot: int, kind: int, size: tuple[float, ...], alpha: f
 
 
 def _drawn(group: str, robot: int, kind: int, width: float, points: Iterable[Any]) -> Any:
-    marker = _marker(group, robot, kind, (width, width, 0))
+    marker = blank_marker(group, robot, kind, (width, width, 0))
     marker.points = [Point(x=float(x), y=float(y)) for x, y in points]
     return marker
 
@@ -39,13 +42,16 @@ def robot_markers(
     """Return one robot's body, label, slot, trail, links and scan points."""
     x, y, yaw = (float(trace["message"][key]) for key in ("x", "y", "yaw"))
     size = (robot["front"] - robot["back"], 2 * robot["side"], robot["lidar_height"])
-    body, middle = _marker("bodies", k, Marker.CUBE, size), (robot["front"] + robot["back"]) / 2
+    body, middle = (
+        blank_marker("bodies", k, Marker.CUBE, size),
+        (robot["front"] + robot["back"]) / 2,
+    )
     set_pose(body.pose, x + middle * math.cos(yaw), y + middle * math.sin(yaw), yaw)
     body.pose.position.z = body.scale.z / 2
-    label = _marker("labels", k, Marker.TEXT_VIEW_FACING, (0, 0, 0.15))
+    label = blank_marker("labels", k, Marker.TEXT_VIEW_FACING, (0, 0, 0.15))
     label.text = f"{name}\n{Mode(trace['mode']).name.lower()}"
     set_pose(label.pose, x, y + 0.4, 0)
-    slot = _marker("slots", k, Marker.CYLINDER, (0.6, 0.6, 0.01), 0.3)
+    slot = blank_marker("slots", k, Marker.CYLINDER, (0.6, 0.6, 0.01), 0.3)
     set_pose(slot.pose, trace["slot"][0], trace["slot"][1], 0)
     drawn = (
         _drawn("trails", k, Marker.LINE_STRIP, 0.02, trail),

@@ -34,7 +34,9 @@ class Monitor(CoveyNode):
         super().__init__("monitor")
         scenario = self._scenario = load_scenario(self.setting("scenario", ""))
         count, theta = len(scenario.names), scenario.file.formation.gains.theta
-        self._bounds = [0.0, *(scenario.design.error_bounds(theta) if count > 1 else ())]
+        self._bounds = np.zeros(count)
+        if scenario.follows_a_leader:
+            self._bounds[1:] = scenario.design.error_bounds(theta)
         self._traces, self._heard = records(count, TRACE), np.full(count, -math.inf)
         self._trails: list[deque[tuple[float, float]]] = [deque(maxlen=600) for _ in range(count)]
         self._points = [np.zeros((0, 2))] * count

@@ -29,8 +29,12 @@ class Steering:
         inbox.subscribe(Twist, "/covey/teleop", self._on_teleop, LATEST)
         inbox.subscribe(TwistStamped, "/covey/teleop_stamped", self._on_teleop, LATEST)
 
+    @property
+    def _leads(self) -> bool:
+        return bool(self._pilot.state["place"][0] == 0)
+
     def _refuse(self, why: str) -> None:
-        if self._pilot.state["leading"][0]:
+        if self._leads:
             self._node.get_logger().warning(f"order ignored: {why}", throttle_duration_sec=1)
 
     def _go(self, header: Any, poses: list[Any]) -> None:
@@ -49,7 +53,9 @@ class Steering:
             code, spacing = SHAPES.index(shape), float(rest or DEFAULT_SPACING)
         except ValueError:
             code, spacing = 0, math.nan
-        if least <= spacing < 1000:
+        if self._scenario.file.formation.law != "iec":
+            self._refuse("only the IEC law can change its shape")
+        elif least <= spacing < 1000:
             self._pilot.sensed.own[["shape", "spacing"]][0] = code, spacing
         else:
             self._refuse(f"expected {', '.join(SHAPES)}, then a spacing of {least:.2f} m or more")
@@ -57,7 +63,7 @@ class Steering:
     def _on_teleop(self, message: Any) -> None:
         twist, own = getattr(message, "twist", message), self._pilot.sensed.own
         command = twist.linear.x, twist.angular.z
-        if not self._pilot.state["leading"][0]:
+        if not self._leads:
             return
         if not self._pilot.params.safe:
             self._refuse("teleoperation needs the safe stack's filter")
@@ -71,5 +77,4 @@ class Steering:
 
     def fill(self, now: float) -> None:
         """Bring the pilot's view up to `now`."""
-        leads = self._pilot.state["leading"][0]
-        self._pilot.sensed.own["teleop_age"] = now - self._teleop_time if leads else math.inf
+        self._pilot.sensed.own["teleop_age"] = now - self._teleop_time if self._leads else math.inf

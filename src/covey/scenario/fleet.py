@@ -9,20 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
-from covey.assets import find
+from covey.assets import find, share
 from covey.control.course import leg_headings, set_course
 from covey.control.explore.tiles import SIDE
 from covey.control.gains import Design, switching_gain
-from covey.control.graph import adjacency, named_edges, nearest_links, unreached
-from covey.control.params import SETTINGS, STACKS, Params
+from covey.control.graph import nearest_links
+from covey.control.leaderless.imitator import Imitator
+from covey.control.params import LAWS, SETTINGS, STACKS, Params
 from covey.control.policy import Actor
 from covey.control.safe.memory import CELL
-from covey.control.shapes import DEFAULT_SPACING, shape_offsets
+from covey.control.shapes import DEFAULT_SPACING
 from covey.errors import InputError, suggest
 from covey.jit import Array, Record, Records, records
+from covey.scenario.imitator_file import load_imitator
 from covey.scenario.profiles import load_profile
-from covey.scenario.scenery import place
 from covey.scenario.schema import ScenarioFile
+from covey.scenario.shape import index_of, shape_of
 from covey.scenario.yaml_file import changed, read_model
 
 # Followers need speed in hand to regain their slots; less if the leader waits for them.
@@ -30,6 +32,8 @@ _CRUISE_SHARE = {"paper": 0.75, "safe": 0.9}
 RADIO_NEIGHBOURS = 8
 _SWITCHING_LIMIT = 0.3
 _WIDEST = 99.0
+# Jiang et al.'s K of 0.4, for their 0.7 m/s.
+_GAIN_PER_SPEED = 0.4 / 0.7
 
 
 @dataclass(frozen=True)
@@ -65,12 +69,14 @@ class Scenario:
     def hears(self) -> Array:
         """Which robots receive each other's messages, (robots, robots)."""
         links, count = self.file.radio.links, len(self.names)
+        if self.file.formation.law == "learned":
+            return np.zeros((count, count), bool)
         if links == "graph":
             return self.linked
         if links == "all" or count <= RADIO_NEIGHBOURS + 1:
             return ~np.eye(count, dtype=bool)
         # A star needs no links of its own, since news of the leader is passed along.
-        needed = self.linked & (self.file.formation.graph != "star")
+        needed = self.linked & (self.linked[1:, 1:].any())
         return nearest_links(self.offsets, RADIO_NEIGHBOURS) | needed
 
     @property
@@ -83,6 +89,11 @@ class Scenario:
     def chart_corner(self) -> Array:
         """Where the fleet's chart begins."""
         return (np.rint((self.bounds[:2] + self.bounds[2:]) / 2 / CELL) - SIDE // 2) * CELL
+
+    @property
+    def follows_a_leader(self) -> bool:
+        """Whether the IEC law, with its gains and bounds, applies."""
+        return len(self.names) > 1 and self.file.formation.law == "iec"
 
     @property
     def drifts(self) -> bool:
@@ -117,23 +128,57 @@ class Scenario:
         if self.file.mission.explore and (stack != "safe" or "memory" in self.file.control.without):
             raise InputError(f"{self.path}: mission.explore: needs the safe stack, with its memory")
         settings = self.settings(stack)
-        settings["actor_period"] = actor.period
-        return Params(settings, actor, stack == "safe")
+        if self.file.formation.law != "iec" and stack != "safe":
+            raise InputError(
+                f"{self.path}: formation.law: {self.file.formation.law} needs the safe stack"
+            )
+        imitator = self.imitator() if self.file.formation.law == "learned" else None
+        settings["actor_period"], settings["plain"] = (
+            actor.period,
+            bool(imitator and imitator.plain),
+        )
+        return Params(settings, actor, stack == "safe", imitator)
+
+    @property
+    def imitator_path(self) -> Path:
+        """Where the learned law's weights are."""
+        if self.file.formation.policy:
+            return self.path.parent / self.file.formation.policy
+        return share() / "models" / f"formation_{Path(self.file.model).name}.npz"
+
+    def imitator(self) -> Imitator:
+        """Return the learned law, if it can hold this shape."""
+        if not (self.file.formation.policy or self.imitator_path.exists()):
+            raise InputError(
+                f"{self.path}: formation.policy: none ships for this model; see covey train formation"
+            )
+        imitator = load_imitator(self.imitator_path)
+        sides = np.linalg.norm(self.offsets - np.roll(self.offsets, 1, 0), axis=1)
+        least, most = imitator.spacings
+        if np.ptp(sides) > 0.02 or not least - 0.02 < sides[0] < most + 0.02:
+            raise InputError(
+                f"{self.path}: formation: the learned law holds equal sides of {least:g} to {most:g} m"
+            )
+        return imitator
 
     def settings(self, stack: str = "safe") -> Records:
         """Return an array of one `SETTINGS`."""
         file, count, formation = self.file, len(self.names), self.file.formation
         top_speed = self.robot["max_speed"]
         together = count > 1 and not file.mission.split
+        pace = _CRUISE_SHARE[stack] if formation.law == "iec" else 0.75
         values = {
             "robot": self.robot,
             "period": 1 / file.control.rate,
             "range_min": file.lidar.range_min,
             "range_max": file.lidar.range_max,
             "avoid_within": file.control.avoid_within,
-            "cruise": file.mission.speed or top_speed * (_CRUISE_SHARE[stack] if together else 1),
+            "cruise": file.mission.speed or top_speed * (pace if together else 1),
             "tolerance": file.mission.tolerance,
             "robots": count,
+            "law": LAWS.index(formation.law),
+            "gain": formation.gain or _GAIN_PER_SPEED * top_speed,
+            "keyframes": len(file.mission.velocity),
             "circle": (formation.spacing or DEFAULT_SPACING) * (formation.shape == "circle"),
             "ticks_per_message": self.ticks_per_message,
             "relays": self.hears.sum() < count * (count - 1),
@@ -150,6 +195,10 @@ class Scenario:
         for name, value in values.items():
             settings[name] = value
         settings["offsets"][0, :count] = self.offsets
+        settings["starts"][0, :count] = self.starts
+        settings["velocities"][0, : len(file.mission.velocity)] = np.reshape(
+            file.mission.velocity, (-1, 3)
+        )
         settings["linked"][0, :count, :count] = self.linked
         set_course(settings, file.robots[0].start, self.waypoints)
         return settings
@@ -169,10 +218,8 @@ def resolve(file: ScenarioFile, path: Path, robot: Record = None) -> Scenario:
     headings = leg_headings(starts[0], _waypoints(file), file.formation.frame == "route")
     try:
         names = _names(file)
-        offsets = _offsets(file, starts, headings[0])
-        scenario = Scenario(
-            path, file, robot, names, starts, offsets, headings, _graph(file, names)
-        )
+        offsets, linked = shape_of(file, names, starts, headings[0])
+        scenario = Scenario(path, file, robot, names, starts, offsets, headings, linked)
         _check_room(scenario)
         _check_rates(scenario)
         _check_bounds(scenario)
@@ -201,48 +248,11 @@ def _names(file: ScenarioFile) -> tuple[str, ...]:
         if name in names[:k]:
             raise InputError(f"robots[{k}].name: {name!r} is used twice")
     for name in file.faults.silent:
-        _index(name, names, "faults.silent")
+        index_of(name, names, "faults.silent")
     for key in ("lost", "cut_off"):
         for name in (name for spell in getattr(file.faults, key) for name in spell.robots):
-            _index(name, names, f"faults.{key}")
+            index_of(name, names, f"faults.{key}")
     return names
-
-
-def _index(name: str, names: tuple[str, ...], key: str) -> int:
-    if name not in names:
-        raise InputError(f"{key}: no robot is named {name!r}; {suggest(name, [*names])}")
-    return names.index(name)
-
-
-def _offsets(file: ScenarioFile, starts: Array, heading: float) -> Array:
-    formation = file.formation
-    if formation.shape:
-        return shape_offsets(formation.shape, len(starts), formation.spacing or DEFAULT_SPACING)
-    if formation.offsets is None:
-        return place(starts[:, :2] - starts[0, :2], 0, 0, -heading)
-    if len(formation.offsets) != len(starts):
-        raise InputError(
-            f"formation.offsets: {len(formation.offsets)} offsets for {len(starts)} robots; "
-            "give one each, the leader's [0, 0] first"
-        )
-    if any(formation.offsets[0]):
-        raise InputError("formation.offsets[0]: offsets are from the leader, so its own is [0, 0]")
-    return np.array(formation.offsets)
-
-
-def _graph(file: ScenarioFile, names: tuple[str, ...]) -> Array:
-    graph, key = file.formation.graph, "formation.graph"
-    if isinstance(graph, str):
-        edges = named_edges(graph, len(names))
-    else:
-        edges = [(_index(a, names, key), _index(b, names, key)) for a, b in graph]
-    for i, j in edges:
-        if i == j:
-            raise InputError(f"{key}: {names[i]} is linked to itself")
-    linked = adjacency(edges, len(names))
-    if cut_off := ", ".join(names[k] for k in unreached(linked)):
-        raise InputError(f"{key}: no path joins {cut_off} to the leader (Assumption 1)")
-    return linked
 
 
 def _check_room(scenario: Scenario) -> None:
@@ -255,9 +265,17 @@ def _check_room(scenario: Scenario) -> None:
             f"{'formation.spacing' if formation.shape else key}: {names[i]} and {names[j]} would "
             f"be {apart[i, j]:.2f} m apart, and need {needed:.2f} m to turn"
         )
-    speed = scenario.file.mission.speed
-    if speed and speed > robot["max_speed"]:
-        raise InputError(f"mission.speed: {speed} is above the robot's {robot['max_speed']} m/s")
+    mission = scenario.file.mission
+    for key, speed in (
+        ("speed", mission.speed or 0),
+        *(("velocity", v[1]) for v in mission.velocity),
+    ):
+        if speed > robot["max_speed"]:
+            raise InputError(
+                f"mission.{key}: {speed} is above the robot's {robot['max_speed']} m/s"
+            )
+    if mission.explore and formation.law != "iec":
+        raise InputError("mission.explore: needs a leader, and so formation.law: iec")
 
 
 def _check_rates(scenario: Scenario) -> None:
@@ -265,7 +283,7 @@ def _check_rates(scenario: Scenario) -> None:
     if lidar.range_min >= lidar.range_max:
         raise InputError("lidar.range_min: should be less than range_max")
     design = scenario.design
-    if len(scenario.names) > 1 and (violations := design.violations()):
+    if scenario.follows_a_leader and (violations := design.violations()):
         better = design.suggestion()
         advice = f"try gains: {{k: {better.k}, gamma: {better.gamma}, iota: {better.iota}}}"
         if better.rate > 200:

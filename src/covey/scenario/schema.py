@@ -22,7 +22,9 @@ MAX_TIMEOUT = 36_000.0
 GRAPHS = ("star", "ring", "chain", "complete")
 
 
-def _numbers(*names: str, optional: int = 0) -> BeforeValidator:
+def numbers(*names: str, optional: int = 0) -> BeforeValidator:
+    """Return a check for a list of these numbers, of which the last may be left out as zeros."""
+
     def check(value: Any) -> Any:
         if not isinstance(value, list | tuple):
             raise ValueError(f"should be a list: [{', '.join(names)}]")
@@ -72,17 +74,16 @@ def _graph(value: Any) -> Any:
 
 Version = Annotated[Whole, AfterValidator(_version)]
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
-Point = Annotated[tuple[Number, Number], _numbers("x", "y")]
-Pose = Annotated[tuple[Number, Number, Number], _numbers("x", "y", "yaw")]
-Circle = Annotated[tuple[Number, Number, Positive], _numbers("x", "y", "radius")]
+Point = Annotated[tuple[Number, Number], numbers("x", "y")]
+Pose = Annotated[tuple[Number, Number, Number], numbers("x", "y", "yaw")]
+Circle = Annotated[tuple[Number, Number, Positive], numbers("x", "y", "radius")]
 Box = Annotated[
     tuple[Number, Number, Positive, Positive, Number],
-    _numbers("x", "y", "size x", "size y", "yaw", optional=1),
+    numbers("x", "y", "size x", "size y", "yaw", optional=1),
 ]
-Bounds = Annotated[
-    tuple[Number, Number, Number, Number], _numbers("west", "south", "east", "north")
-]
-Span = Annotated[tuple[NonNegative, Positive], _numbers("start", "duration")]
+Bounds = Annotated[tuple[Number, Number, Number, Number], numbers("west", "south", "east", "north")]
+Keyframe = Annotated[tuple[NonNegative, NonNegative, Number], numbers("time", "speed", "heading")]
+Span = Annotated[tuple[NonNegative, Positive], numbers("start", "duration")]
 Family = Literal["clutter", "unexpected", "doors", "traps", "movers", "posts", "rooms"]
 
 
@@ -138,26 +139,36 @@ class Gains(Section):
 class Formation(Section):
     """The shape, and the graph that holds it. With no shape, the fleet keeps its starting one."""
 
+    law: Literal["iec", "distance", "learned"] = "iec"
+    distances: Annotated[tuple[tuple[str, str, Positive], ...], Field(min_length=1)] | None = None
+    gain: Positive | None = None
+    policy: str | None = None
     offsets: tuple[Point, ...] | None = None
     shape: Literal["square", "line", "column", "wedge", "circle"] | None = None
     spacing: Positive | None = None
     frame: Literal["world", "route"] = "world"
-    graph: Annotated[str | tuple[tuple[str, str], ...], BeforeValidator(_graph)] = "star"
+    graph: Annotated[str | tuple[tuple[str, str], ...], BeforeValidator(_graph)] | None = None
     gains: Gains = Field(default_factory=Gains)
 
     @model_validator(mode="after")
     def _one_shape(self) -> "Formation":
-        if self.offsets is not None and self.shape is not None:
-            raise ValueError("give offsets or shape, not both")
-        if self.spacing is not None and self.shape is None:
+        if len(given := [k for k in ("offsets", "shape", "distances") if getattr(self, k)]) > 1:
+            raise ValueError(f"give {given[0]} or {given[1]}, not both")
+        if self.spacing and not self.shape and (given or self.law == "iec"):
             raise ValueError("spacing needs a shape")
+        if self.distances and self.graph:
+            raise ValueError("distances are a graph already: leave graph out")
+        for key, law in (("distances", "distance"), ("gain", "distance"), ("policy", "learned")):
+            if getattr(self, key) and self.law != law:
+                raise ValueError(f"{key} needs law: {law}")
         return self
 
 
 class Mission(Section):
-    """Where the leader goes, or that the fleet explores."""
+    """Where the leader goes, how the fleet moves, or that it explores."""
 
     waypoints: Annotated[tuple[Point, ...], Field(max_length=MAX_WAYPOINTS)] = ()
+    velocity: Annotated[tuple[Keyframe, ...], Field(max_length=MAX_WAYPOINTS)] = ()
     explore: bool = False
     bounds: Bounds | None = None
     split: bool = False
@@ -175,8 +186,15 @@ class Mission(Section):
 
     @model_validator(mode="after")
     def _one_kind(self) -> "Mission":
-        if bool(self.waypoints) == self.explore:
-            raise ValueError("give either waypoints or explore: true")
+        if bool(self.waypoints) + bool(self.velocity) + self.explore != 1:
+            raise ValueError("give one of waypoints, velocity and explore: true")
+        times = [frame[0] for frame in self.velocity]
+        if times and (times[0] or len(times) < 2 or times != sorted(set(times))):
+            raise ValueError("velocity: give two or more, at times that rise from 0")
+        if times and times[-1] >= self.timeout:
+            raise ValueError(
+                f"velocity: goes on until the timeout of {self.timeout:g} s; raise that"
+            )
         if not self.explore and (self.bounds or self.split or self.return_home):
             raise ValueError("bounds, split and return_home need explore: true")
         return self

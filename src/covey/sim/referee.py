@@ -7,6 +7,7 @@ import numpy as np
 
 from covey.control.crew import has
 from covey.control.explore.tiles import SIDE
+from covey.control.params import IEC
 from covey.control.plane import norm
 from covey.control.safe.memory import CELL
 from covey.control.shapes import slot_offset
@@ -21,6 +22,8 @@ from covey.sim.floor import reachable_floor
 # Arrival is called this far inside its limits, so that it holds in the rounded trajectory too.
 _ROUNDING = 5e-4
 _STANDING = 1e-3
+# With no slots to be in, a formation is held if every distance is this near its own.
+_HELD = 0.1
 # Floor counts as reachable through gaps that leave this much on either side of a robot.
 _BERTH = 0.08
 # As a robot's `nearest`: a thing that is not among the bodies.
@@ -94,6 +97,8 @@ class Referee:
     def _shortfall(self, sample: Records) -> str:
         if self._atlas:
             return "still exploring, or regrouping"
+        if self._mission.velocity:
+            return f"the formation is {sample['error'].max():.2f} m off"
         names, leg, k = self._scenario.names, int(self._visited[0]), int(self._leader[0])
         distance = math.dist(self._mission.waypoints[leg], (sample["x"][k], sample["y"][k]))
         if distance > self._mission.tolerance:
@@ -157,6 +162,17 @@ def _has_regrouped(sample: Record, leader: Record, reach: float) -> bool:
 
 
 @compiled
+def _distance_error(settings: Record, bases: Records, gone: Array, i: int) -> float:
+    """Return the worst error of a robot's distances to its neighbours."""
+    worst, offsets = 0.0, settings.offsets
+    for j in range(len(bases)):
+        if settings.linked[i, j] and not (gone[i] or gone[j]):
+            wanted = norm(offsets[j, 0] - offsets[i, 0], offsets[j, 1] - offsets[i, 1])
+            worst = max(worst, abs(norm(bases[j].x - bases[i].x, bases[j].y - bases[i].y) - wanted))
+    return worst
+
+
+@compiled
 def _judge(
     all_settings: Records,
     bases: Records,
@@ -176,7 +192,7 @@ def _judge(
         near = norm(x - bases[k].x, y - bases[k].y) < settings.tolerance - _ROUNDING
         there |= near and (k == leading[0] or (leg < last and traces[k].message.anchor.leader == k))
     visited[0] += there and leg < last
-    if settings.explores:
+    if settings.explores or settings.keyframes:
         arrived &= anchor.finished > 0
     else:
         arrived &= there and leg == last
@@ -194,12 +210,17 @@ def _judge(
         )
         sample.error = norm(sample.slot_x - base.x, sample.slot_y - base.y)
         sample.disturbance_x, sample.disturbance_y = trace.disturbance[0], trace.disturbance[1]
+        if settings.law != IEC:
+            sample.slot_x, sample.slot_y = base.x, base.y
+            sample.error = _distance_error(settings, bases, gone, k)
         touching |= base.clearance <= 0
         if not gone[k]:
             dx, dy = slot_offset(settings, anchor, place, settings.headings[last])
             there = (
                 norm(leader.x + dx - base.x, leader.y + dy - base.y) < SLOT_TOLERANCE - _ROUNDING
             )
+            if settings.law != IEC and settings.keyframes:
+                there = sample.error < _HELD
             arrived &= there or (settings.explores and _has_regrouped(sample, leader, norm(dx, dy)))
             blocked |= sample.mode == Mode.BLOCKED and not settings.explores
     return _CONTACT if touching else _ARRIVED if arrived else _BLOCKED if blocked else _RUNNING

@@ -84,7 +84,8 @@ def gather_claims(settings: Record, state: Record, heard: Records, ages: Array) 
             for k in range(HORIZON + 1):
                 ahead = k * boost + state.time - mover.seen
                 claim.xs[k], claim.ys[k] = mover.x + mover.vx * ahead, mover.y + mover.vy * ahead
-    for j in range(len(heard)):
+    # The other laws keep robots apart themselves, and do not follow the courses announced.
+    for j in range(len(heard) * (not state.by_law)):
         message = heard[j]
         if ages[j] < LINK_TIMEOUT and norm(message.x - state.x, message.y - state.y) < _RELEVANT:
             claim = _add(claims, spacing, message.priority, norm(message.vx, message.vy) > 0.03)

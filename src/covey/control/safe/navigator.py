@@ -2,6 +2,7 @@
 
 import math
 
+from covey.control.params import IEC
 from covey.control.plane import clamp, norm, rotate
 from covey.control.safe.claims import CLAIMS, gather_claims
 from covey.control.safe.filter import GUARD
@@ -27,7 +28,7 @@ from covey.control.safe.route import (
     sub_goal,
 )
 from covey.control.safe.search import SEARCH
-from covey.control.safe.sight import SIGHT, add_scan
+from covey.control.safe.sight import SIGHT
 from covey.control.safe.team import (
     FORESIGHT,
     TEAM,
@@ -69,11 +70,10 @@ SAFE = layout(
 
 @compiled
 def perceive(settings: Record, state: Record, heard: Records, ages: Array) -> None:
-    """Take in a new scan."""
+    """Take in a new scan, which the sight already holds."""
     safe = state.safe
-    add_scan(safe.sight, state.scan)
     sight_teammates(settings, state, heard, ages)
-    if state.drifts:
+    if state.drifts and settings.law == IEC:
         correct_pose(settings, state, heard, ages)
     track_movers(safe.movers, safe.sight, settings.range_max)
     if settings.explores and not safe.memory.placed:
@@ -89,15 +89,15 @@ def perceive(settings: Record, state: Record, heard: Records, ages: Array) -> No
 def _plan_leader(settings: Record, state: Record) -> float:
     """Set the leader's route and pace, and tell the fleet its course. Return the length left."""
     route, anchor = state.safe.route, state.anchor
-    state.pace = leader_pace(settings, state)
+    cruise, state.pace = state.pace, leader_pace(state)
     plan(settings, state, state.target[0], state.target[1], 0.8 * settings.tolerance)
     length = locate(route, state.x, state.y)
     # Followers must not make for places that those ahead of them have yet to leave.
     state.safe.team.under_way += state.dt
     foresight = min(3 * state.safe.team.under_way, FORESIGHT)
-    x, y = point_along(route, state.x, state.y, foresight * settings.cruise)
+    x, y = point_along(route, state.x, state.y, foresight * cruise)
     anchor.ahead_x, anchor.ahead_y = x - state.x, y - state.y
-    if state.pace < 0.9 * settings.cruise:
+    if state.pace < 0.9 * cruise:
         state.reason = Reason.STRAGGLER
     return length
 
@@ -205,7 +205,8 @@ def navigate(settings: Record, state: Record, heard: Records, ages: Array) -> No
     if state.mode == Mode.YIELD or traffic.allowed < 0.5:
         state.reason = Reason.MOVER if traffic.for_mover else Reason.RIGHT_OF_WAY
     _take_aim(settings, state, route)
-    watch_progress(state, state.pace * (length > 0.15))
+    by_law = state.by_law and state.mode == Mode.FORMATION
+    watch_progress(state, state.pace * (length > 0.15 and not by_law))
     # While exploring, another frontier or a gap elsewhere will do.
     if blocked != Reason.NONE.value and (state.anchor.finished or not settings.explores):
         state.mode, state.reason = Mode.BLOCKED, blocked

@@ -107,3 +107,12 @@ def mark_transient(sight: Record, x: float, y: float, radius: float) -> None:
     for k in range(BINS):
         if (scan.xs[k] - x) ** 2 + (scan.ys[k] - y) ** 2 < radius * radius:
             sight.transient[k] = True
+
+
+@compiled
+def as_turret(robot: Record, scan: Record, cluster: Record) -> tuple[float, float, float]:
+    """Return a cluster's centre and distance as a turret; the distance is inf if it is too big."""
+    distance, diameter = cluster.mean + robot.turret_radius * math.pi / 4, 2 * robot.turret_radius
+    if cluster.span * distance > 1.15 * diameter or cluster.width > diameter + 0.06:
+        return 0.0, 0.0, math.inf
+    return scan.x + distance * cluster.x, scan.y + distance * cluster.y, distance

@@ -179,9 +179,9 @@ def gather_lag(state: Record, heard: Records, ages: Array) -> None:
 
 
 @compiled
-def leader_pace(settings: Record, state: Record) -> float:
+def leader_pace(state: Record) -> float:
     """Return the leader's speed. It creeps rather than stop in a gap that others need."""
     lag = state.safe.team.worst_lag
     narrow = clearance(state.safe.memory, state.x, state.y) < 0.55
     share = min(clamp(1.05 - 0.7 * lag, 0.55, 1.0), max((4.0 - lag) * 0.35, 0.0))
-    return float(settings.cruise * (share if share > 0.3 else 0.3 * (narrow and lag < 6)))
+    return float(state.pace * (share if share > 0.3 else 0.3 * (narrow and lag < 6)))

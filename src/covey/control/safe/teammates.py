@@ -5,10 +5,12 @@ import math
 from covey.control.correction import gate, sighted
 from covey.control.crew import has
 from covey.control.formation import LINK_TIMEOUT
-from covey.control.params import MAX_ROBOTS
+from covey.control.leaderless.tracks import FORGOTTEN, reach_of
+from covey.control.params import IEC, MAX_ROBOTS
 from covey.control.plane import norm, rotate
-from covey.control.safe.sight import mark_transient
+from covey.control.safe.sight import as_turret, mark_transient
 from covey.control.shapes import slot_offset
+from covey.control.signals import NEVER
 from covey.jit import Array, Record, Records, compiled, layout
 
 MAX_SIGHTINGS = 48
@@ -46,7 +48,7 @@ def reported_turret(robot: Record, message: Record, age: float) -> tuple[float, 
 
 @compiled
 def _expect(settings: Record, state: Record, heard: Records, ages: Array) -> bool:
-    """List where turrets should show: as reported, or at the slots of those not heard.
+    """List where turrets should show: as reported, or else by track, start or slot.
 
     Return whether any teammate is unheard.
     """
@@ -56,6 +58,18 @@ def _expect(settings: Record, state: Record, heard: Records, ages: Array) -> boo
     for j in range(len(heard)):
         if ages[j] < LINK_TIMEOUT:
             x, y, doubt = reported_turret(robot, heard[j], ages[j])
+        elif settings.law != IEC:
+            track = state.tracks.each[j]
+            x, y, doubt, unheard = (
+                track.x,
+                track.y,
+                reach_of(robot, track),
+                unheard or j != state.index,
+            )
+            if j == state.index or track.unknown > FORGOTTEN:
+                continue
+        elif state.crew.silence == NEVER and j != state.index:
+            x, y, doubt, unheard = settings.starts[j, 0], settings.starts[j, 1], 0.3, True
         else:
             unheard |= j != state.index
             if j == state.index or state.crew.silence >= LINK_TIMEOUT or has(anchor.absent, j):
@@ -80,15 +94,6 @@ def _is_expected(teammates: Record, x: float, y: float) -> bool:
 
 
 @compiled
-def _as_turret(robot: Record, scan: Record, cluster: Record) -> tuple[float, float, float]:
-    """Return a cluster's centre and distance as a turret; the distance is inf if it is too big."""
-    distance, diameter = cluster.mean + robot.turret_radius * math.pi / 4, 2 * robot.turret_radius
-    if cluster.span * distance > 1.15 * diameter or cluster.width > diameter + 0.06:
-        return 0.0, 0.0, math.inf
-    return scan.x + distance * cluster.x, scan.y + distance * cluster.y, distance
-
-
-@compiled
 def correct_pose(settings: Record, state: Record, heard: Records, ages: Array) -> None:
     """Compare the turrets of teammates in earlier slots with their reports, where only one fits."""
     robot, scan, sight = settings.robot, state.scan, state.safe.sight
@@ -101,7 +106,7 @@ def correct_pose(settings: Record, state: Record, heard: Records, ages: Array) -
         x, y = x + other.vx * since, y + other.vy * since
         reach, fits, seen_x, seen_y = gate(state.correction, norm(x - scan.x, y - scan.y)), 0, x, y
         for n in range(sight.count):
-            px, py, distance = _as_turret(robot, scan, sight.clusters[n])
+            px, py, distance = as_turret(robot, scan, sight.clusters[n])
             if distance < math.inf and norm(px - x, py - y) < reach:
                 fits, seen_x, seen_y = fits + 1, px, py
         if fits == 1:
@@ -116,7 +121,7 @@ def sight_teammates(settings: Record, state: Record, heard: Records, ages: Array
     unaccounted, diameter = _expect(settings, state, heard, ages), 2 * robot.turret_radius
     _forget(teammates, scan.time - _SIGHTING_LIFE, 0.0, 0.0, -1.0, 0.0)
     for n in range(sight.count):
-        x, y, distance = _as_turret(robot, scan, sight.clusters[n])
+        x, y, distance = as_turret(robot, scan, sight.clusters[n])
         expected = distance < math.inf and _is_expected(teammates, x, y)
         if not (expected or (unaccounted and distance < _SUSPICION)):
             continue

@@ -1,0 +1,1 @@
+"""Chen et al.: wheeled robots and quadcopters inspect the surfaces of unknown structures."""
