@@ -8,7 +8,7 @@ DEV = env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH $(CONFINED) .ven
 GAZEBO = env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH $(CONFINED) \
 	micromamba run --prefix $(CURDIR)/.gazebo/conda
 
-.PHONY: demo-gazebo test-gazebo demo test test-install lint
+.PHONY: demo-gazebo test-gazebo demo test test-install lint bench
 
 demo: .venv/installed
 	.venv/bin/covey run demo
@@ -26,6 +26,10 @@ demo-gazebo: .gazebo/installed
 
 test-gazebo: .gazebo/installed
 	COVEY_NEEDS_GAZEBO=1 $(GAZEBO) .gazebo/venv/bin/pytest test/gazebo
+
+bench: .venv-dev/installed
+	$(DEV)/python $(PIP) --editable '.[peers]'
+	$(DEV)/python benchmarks/run.py
 
 lint: .venv-dev/installed
 	$(DEV)/ruff check .

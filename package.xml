@@ -7,12 +7,16 @@
   <maintainer email="maintainers@covey.example">The covey maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- The Python libraries come from pip, as Ubuntu's are too old: see docs/install.md. -->
+  <!-- Ubuntu's other Python libraries are missing or too old, and come from pip: see docs/install.md. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend condition="$ROS_DISTRO != humble">ros_gz_bridge</exec_depend>

@@ -13,6 +13,7 @@ SHARED = {
     "launch": "*.launch.py",
     "models": "*.*",
     "models/burger": "*",
+    "models/pioneer": "*",
     "models/waffle_pi": "*",
     "worlds": "*.sdf",
 }
@@ -55,6 +56,7 @@ setup(
             "ros-jazzy-rclpy[fastrtps]==7.1.6",
             *(f"ros-jazzy-{name}-msgs" for name in ROS_MESSAGES),
         ],
+        "peers": ["ir-sim>=2.12", "stable-baselines3>=2.7", "vmas>=1.5"],
         "dev": [
             "build",
             "colcon-bash",

@@ -1,4 +1,4 @@
-"""A 1.25 m square on odometry alone, with and without the correction: python benchmarks/odometry.py."""
+"""A square on odometry, with and without the correction: python benchmarks/odometry.py."""
 
 import math
 

@@ -1,12 +1,11 @@
 """Seconds of training until one robot crosses 90% of unseen clutter, beside Stable-Baselines3.
 
-python benchmarks/training.py [THREADS] [LEARNER...]
-
 All learn the same task with the same 3 x 500 actor. The clock starts after imports, includes making
 the worlds, and stops while a policy is being scored.
 """
 
 import math
+import os
 import statistics
 import sys
 import time
@@ -19,13 +18,14 @@ import torch
 from covey.control.policy import Policy
 from covey.learn.config import TrainingConfig
 from covey.learn.crossing import Crossing
+from covey.learn.networks import use_threads
 from covey.learn.peers import Peers
 from covey.learn.task import AvoidTask, blank_policy
 from covey.scenario.profiles import load_profile
 
 sys.path.append(str(Path(__file__).parent.parent / "examples"))
 
-SEEDS, WORLDS, PATIENCE = range(5), range(400_000, 400_060), 60.0
+SEEDS, WORLDS, PATIENCE = range(5), range(400_000, 400_060), 45.0
 Run = Iterator[Callable[[], Policy]]
 
 
@@ -65,20 +65,14 @@ def seconds_to_success(run: Run, crossing: Crossing) -> float:
     return math.inf
 
 
-def main() -> None:
-    """Print a line for each learner."""
-    torch.set_num_threads(int(sys.argv[1]) if len(sys.argv) > 1 else 2)
+def beside_stable_baselines(_folder: Path) -> Iterator[str]:
+    """Time each learner on every core that this process may use."""
+    use_threads(len(os.sched_getaffinity(0)))
     crossing = Crossing(WORLDS)
-    for name in sys.argv[2:] or ("covey", "td3", "ddpg"):
+    for name in ("covey", "td3", "ddpg"):
         start = covey if name == "covey" else partial(baseline, name)
         next(start(0))
         times = [seconds_to_success(start(seed), crossing) for seed in SEEDS]
-        print(
-            f"{name}: median {statistics.median(times):.1f} s of",
-            *(f"{t:.1f}" for t in times),
-            flush=True,
+        yield f"{name}: median {statistics.median(times):.1f} s of " + ", ".join(
+            f"{t:.1f}" for t in times
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -13,7 +13,7 @@ from covey.gazebo.export import write_shipped
 def test_the_shipped_worlds_and_models_are_current(tmp_path):
     write_shipped(tmp_path)
     made = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert len(made) == 9
+    assert len(made) == 11
     for path in made:
         shipped = ROOT / path.relative_to(tmp_path)
         assert shipped.read_text() == path.read_text(), "run python -m covey.gazebo.export"

@@ -4,11 +4,10 @@ import hashlib
 import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
-import numba
 import numpy as np
 
 Array: TypeAlias = np.ndarray
@@ -27,17 +26,44 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256(source + inherited.encode()).hexdigest()[:8]
 
 
-def _compile(function: _Function, **options: Any) -> _Function:
-    # Numba's cache notices edits to a function's own file only, so after an update it would
-    # run old copies of callees. The cache is named after __qualname__: put the imports in it.
-    function.__qualname__ += "_" + _fingerprint(function.__module__)
-    compiler = numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(_Function, compiler(function))
+class _Kernel:
+    """Stands for a numba function until it is needed, since importing numba takes long."""
+
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        update_wrapper(self, function)
+        self._function, self._options = function, options
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        import numba
+
+        # Numba's cache notices edits to a function's own file only, so after an update it would
+        # run old copies of callees. The cache is named after __qualname__: put the imports in it.
+        self._function.__qualname__ += "_" + _fingerprint(self._function.__module__)
+        options = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        return numba.njit(**options, **self._options)(self._function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.dispatcher(*arguments)
 
 
 def compiled(function: _Function) -> _Function:
     """Compile `function` on first use, and keep the machine code on disk."""
-    return _compile(function)
+    return cast(_Function, _Kernel(function))
+
+
+def inner(function: _Function) -> _Function:
+    """The same, for a hot function that makes no arrays: it skips counting references to them."""
+    return cast(_Function, _Kernel(function, _nrt=False))
+
+
+def uncompiled(kernel: _Function) -> _Function:
+    """Return a kernel as plain Python, for a few calls that are not worth loading numba for."""
+    return cast(_Function, cast(Any, kernel).__wrapped__)
 
 
 def layout(**fields: Any) -> "np.dtype[Any]":

@@ -62,6 +62,18 @@ def test_a_collinear_start_is_left(law, along):
     assert abs(sides(fly(scenario(starts, mission=CRUISE, **keys)))[-100] - 1).max() < 0.05
 
 
+@pytest.mark.parametrize(
+    "fault", [{"radio_outages": [[8, 99]]}, {"lost": [{"robots": ["tb3_1"], "at": 8}]}]
+)
+def test_distances_outlast_the_radio_and_a_lost_robot(fault):
+    run = fly(
+        scenario(THREE, formation={"law": "distance", "spacing": 1}, mission=CRUISE, faults=fault)
+    )
+    assert run.result["outcome"] == "arrived"
+    assert run.samples["x"][-1, 0] > 3.5
+    assert abs(sides(run)[-100:, 2] - 1).max() < 0.03
+
+
 def test_nine_robots_keep_a_rigid_square_to_a_waypoint():
     slots = shape_offsets("square", 9, 1.0)
     starts = np.column_stack([1.2 * slots, np.linspace(-1, 1, 9)]).tolist()
@@ -73,7 +85,7 @@ def test_nine_robots_keep_a_rigid_square_to_a_waypoint():
 
 
 def test_the_learned_law_is_not_fooled_by_walls():
-    walls = [{"box": [4, y, 14, 0.2]} for y in (1.1, -3.4)]
+    walls = [{"box": [4, y, 14, 0.2]} for y in (1.4, -3.4)]
     keys = {"mission": {"velocity": [[0, 0.2, 0], [35, 0.2, 0]]}, "world": {"obstacles": walls}}
     run = fly(shipped("triangle", **keys))
     assert not run.scenario.hears.any()

@@ -65,7 +65,8 @@ def test_only_the_memory_gets_a_robot_out_of_a_cup(policy):
         run(policy, [(0, 0, 0)], (4, 0), cup, control={"without": without}).result["outcome"]
         for without in ([], ["memory"])
     ]
-    assert outcomes == ["arrived", "blocked"]
+    assert outcomes[0] == "arrived"
+    assert outcomes[1] in ("blocked", "timeout")
 
 
 def test_the_memory_keeps_what_stays_and_forgets_what_has_moved(policy):

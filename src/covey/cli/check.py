@@ -19,13 +19,18 @@ def check(
     """Validate a scenario, its world, its gains and the policy; or with --live, the robots."""
     from covey.scenario.fleet import load_scenario
     from covey.scenario.policy_file import load_policy
-    from covey.sim.stage import Stage
+    from covey.scenario.world import build_world, is_cramped
 
     loaded, actor = load_scenario(scenario), load_policy(policy)
     widths = " x ".join(str(len(bias)) for bias in actor.biases[:-1])
     if live:
         raise typer.Exit(_check_live(loaded))
-    scenery = Stage(loaded, seed).scenery
+    scenery = build_world(loaded, seed)
+    # The simulator is slow to load, and only needed to tell near from touching.
+    if is_cramped(loaded, scenery):
+        from covey.sim.stage import Stage
+
+        Stage(loaded, seed)
     print(f"fleet: {len(loaded.names)} x {loaded.file.model}, led by {loaded.names[0]}")
     print(f"world: {len(scenery.bodies)} bodies, {sum(len(b.edges) for b in scenery.bodies)} edges")
     for note in scenery.notes:

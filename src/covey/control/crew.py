@@ -66,7 +66,7 @@ def vouch(state: Record, heard: Records, ages: Array) -> None:
 def call_roll(settings: Record, state: Record, heard: Records, ages: Array) -> None:
     """As the leader, say who is absent, and which slots they stand in the way of.
 
-    A leader that hears nobody may be the one that is lost, and misses nobody unless it had only one.
+    A leader that hears nobody may be the lost one, and misses nobody unless it had only one.
     """
     crew, anchor = state.crew, state.anchor
     trusted = crew.alone < LINK_TIMEOUT or anchor.members <= 2

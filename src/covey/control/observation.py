@@ -14,9 +14,15 @@ LAYOUT = (*(f"range_{k}" for k in range(SECTORS)), "goal_distance", "goal_bearin
 
 
 @compiled
+def sector_of(bearing: float) -> int:
+    """Return the sector that holds a bearing. Sector 0 is centred straight ahead."""
+    return math.floor(bearing * (SECTORS / math.tau) + 0.5 + 1e-6) % SECTORS
+
+
+@compiled
 def see(observation: Array, bearing: float, distance: float) -> None:
-    """Lower the sector that holds `bearing` to `distance`. Sector 0 is centred straight ahead."""
-    sector = math.floor(bearing * (SECTORS / math.tau) + 0.5 + 1e-6) % SECTORS
+    """Lower the sector that holds `bearing` to `distance`."""
+    sector = sector_of(bearing)
     observation[sector] = min(observation[sector], distance / RANGE_SCALE)
 
 

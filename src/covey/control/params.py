@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from covey.control.custom import FormationLaw
 from covey.control.drive import ROBOT
 from covey.control.policy import Actor
 from covey.jit import Array, Records, layout
@@ -62,3 +63,4 @@ class Params(NamedTuple):
     actor: Actor
     safe: bool
     imitator: Callable[[Records], Array] | None = None  # from views to wheel speeds
+    law: FormationLaw | None = None

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from covey.jit import compiled
 
 
@@ -20,7 +22,7 @@ def clamp(value: float, low: float, high: float) -> float:
 @compiled
 def wrap(angle: float) -> float:
     """Return the same direction in [-pi, pi)."""
-    return (angle + math.pi) % math.tau - math.pi
+    return angle - math.tau * np.floor(angle / math.tau + 0.5)
 
 
 @compiled

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from covey.control.plane import rotate
-from covey.jit import Array, Record, compiled
+from covey.jit import Array, Record, compiled, uncompiled
 
 DEFAULT_SPACING = 1.25
 # A shape travels in messages as its place in this list. The first is the scenario's own.
@@ -31,7 +31,10 @@ def _unit_offset(shape: int, count: int, k: int) -> tuple[float, float]:
 
 def shape_offsets(shape: str, count: int, spacing: float) -> Array:
     """Return (count, 2) offsets in which neighbours are `spacing` apart."""
-    return np.array([_unit_offset(SHAPES.index(shape), count, k) for k in range(count)]) * spacing
+    return (
+        np.array([uncompiled(_unit_offset)(SHAPES.index(shape), count, k) for k in range(count)])
+        * spacing
+    )
 
 
 @compiled

@@ -60,7 +60,7 @@ def hear_leader(settings: Record, state: Record, heard: Records, ages: Array) ->
                 continue
         elif (news.term, -news.leader) < (anchor.term, -anchor.leader):
             continue
-        if news.stamp != anchor.stamp:
+        if news.stamp != anchor.stamp or news.leader != anchor.leader:
             crew.silence = crew.waited = ages[j]
         state.anchor = news
         anchor.age += ages[j]

@@ -4,6 +4,7 @@ import numpy as np
 
 from covey.control.correction import corrected, predict
 from covey.control.crew import assign_places, call_roll, vouch
+from covey.control.custom import apply_law
 from covey.control.drive import respond, within_limits
 from covey.control.estimator import estimate
 from covey.control.explore.explorer import explore, report
@@ -53,7 +54,9 @@ def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array
     if leaderless:
         if params.imitator:
             state["wheels"] = params.imitator(np.ascontiguousarray(state["picture"]))
-        _keep_distances(settings, state, ages, command, trace)
+        _keep_distances(settings, state, command, trace)
+    if params.law:
+        apply_law(params.law, settings["robot"][0], state, sensed, command)
     return state, guard(params, state, sensed, command, trace), trace
 
 
@@ -176,10 +179,10 @@ def _look(all_settings: Records, states: Records, heard: Array, ages: Array) -> 
 
 @compiled
 def _keep_distances(
-    all_settings: Records, states: Records, ages: Array, commands: Array, traces: Records
+    all_settings: Records, states: Records, commands: Array, traces: Records
 ) -> None:
     for row in range(len(states)):
-        v, w, traces[row].error = hold_distances(all_settings[0], states[row], ages[row])
+        v, w, traces[row].error = hold_distances(all_settings[0], states[row])
         if states[row].by_law and states[row].mode == Mode.FORMATION:
             commands[row, 0], commands[row, 1] = v, w
 

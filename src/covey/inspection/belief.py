@@ -54,7 +54,7 @@ class Beliefs:
         self.owners, self.robots, self.sizes = owners.ravel(), worlds.robots, worlds.sizes
         shape = len(worlds.robots), len(self._feeds)
         xs, ys = (np.arange(_SEARCH_SPACING, side - 0.4, _SEARCH_SPACING) for side in size[:2])
-        self.targets = records((*shape, len(xs) * len(ys) + 6 * worlds.seen.shape[1]), TARGET)
+        self.targets = records((*shape, len(xs) * len(ys) + 6 * worlds.counts.max()), TARGET)
         self.counts, search = (
             np.full(shape, len(xs) * len(ys)),
             self.targets[..., : len(xs) * len(ys)],

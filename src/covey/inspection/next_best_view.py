@@ -1,7 +1,7 @@
 """The paper's baseline: Bircher et al.'s receding-horizon planner, on the robots' own map.
 
-It grows a random tree of poses, drives the first edge of the best branch, and keeps the rest of that
-branch for the next tree. Unknown space counts as free, since a 20 degree view clears so little.
+It grows a random tree of poses, drives the first edge of the best branch, and keeps the rest of
+it for the next tree. Unknown space counts as free, since a 20 degree view clears so little.
 """
 
 import math
@@ -23,7 +23,7 @@ _BRANCH = layout(count=int, poses=(float, (_KEPT, 5)), patience=int, stream="u8"
 
 
 class Tuning(NamedTuple):
-    """The edge in metres, lambda per metre, the tree's nodes, and the orientations tried at each."""
+    """The edge in metres, lambda per metre, the tree's nodes, and orientations tried at each."""
 
     edge: float = 0.3
     decay: float = 1.0
@@ -46,7 +46,7 @@ class NextBestView:
         known, actions = self._beliefs, np.zeros((*self._branches.shape, 5))
         known.update()
         maps = known.targets[:, 0], known.counts[:, 0], known.blocked[:, 0]
-        _act(known.robots, known.sizes, *maps, tuple(self._tuning), self._branches, actions)
+        _act(known.robots, known.sizes, *maps, self._tuning[:], self._branches, actions)
         return actions
 
 

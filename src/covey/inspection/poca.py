@@ -5,7 +5,8 @@ which the paper used, defines it.
 """
 
 import math
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -20,7 +21,7 @@ _USED = torch.tensor([[1.0, 1, 0, 0, 1], [1, 1, 1, 1, 1]])
 
 
 class Rollout(NamedTuple):
-    """Episodes that were all cut off at once, so `observations` is one step longer than the rest."""
+    """Episodes, all cut off at once, so `observations` is one step longer than the rest."""
 
     observations: Array  # (steps + 1, worlds, robots, size)
     actions: Array  # (steps, worlds, robots, 5), before clipping
@@ -41,7 +42,7 @@ class Samples(NamedTuple):
 
 
 def _perceptron(*widths: int) -> nn.Sequential:
-    pairs = zip(widths, widths[1:], strict=False)
+    pairs = pairwise(widths)
     return nn.Sequential(*(part for a, b in pairs for part in (nn.Linear(a, b), nn.ReLU())))
 
 
@@ -89,14 +90,14 @@ class Poca(nn.Module):
         return ((-0.5 * gaps.square() - spreads) * _USED[flies.astype(int)]).sum(-1)
 
     def judge(self, observations: Tensor, actions: Tensor, flies: Array) -> tuple[Tensor, Tensor]:
-        """Return V (rows,), and for each robot the baseline that knows only its teammates' actions."""
+        """Return V (rows,), and each robot's baseline, which knows only the others' actions."""
         count = len(flies)
         seeing = self._by_kind(self.seeing, observations, flies)
         acting = self._by_kind(
             self.acting, torch.cat([observations, actions.clamp(-1, 1)], -1), flies
         )
         tokens = nn.functional.layer_norm(torch.cat([seeing, acting], 1), (WIDTH,))
-        # The first set has everyone's observation; set i + 1 has robot i's, and the others' actions.
+        # Set 0 has everyone's observation; set i + 1 has robot i's, and the others' actions.
         sets = (
             torch.arange(count)
             + count * torch.cat([torch.zeros(1, count), 1 - torch.eye(count)]).long()
@@ -173,7 +174,10 @@ class Poca(nn.Module):
         critic = [
             weight for name, weight in self.named_parameters() if not name.startswith("actors")
         ]
-        groups = [{"params": [*self.actors.parameters()], "lr": actor_rate}, {"params": critic}]
+        groups: list[dict[str, Any]] = [
+            {"params": [*self.actors.parameters()], "lr": actor_rate},
+            {"params": critic},
+        ]
         return torch.optim.Adam(groups, critic_rate, fused=True)
 
     def update(self, rollout: Rollout, optimiser: torch.optim.Optimizer) -> None:

@@ -168,7 +168,7 @@ def build_site(file: SiteFile, name: str, folder: Path = Path()) -> Site:
             low, high = part.triangles.min((0, 1)), part.triangles.max((0, 1))
             if (low[:2] < -1e-6).any() or (high > size + 1e-6).any():
                 raise InputError(
-                    f"spans {low.round(2).tolist()} to {high.round(2).tolist()}, beyond the arena's size"
+                    f"spans {low.round(2)} to {high.round(2)}, beyond the arena's size"
                 )
             if sum(len(part.cells) for part in parts) > MAX_CELLS:
                 raise InputError(f"the site has more than the limit of {MAX_CELLS:,} cells")

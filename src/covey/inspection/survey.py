@@ -1,4 +1,4 @@
-"""One inspection from start to finish, and what it leaves: coverage, misses, tracks and a replay."""
+"""One whole inspection, and what it leaves: coverage, misses, tracks and a replay."""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The default planner. The camera is aimed anew at every step, apart from where the robot is going."""
+"""The default planner. It aims the camera at every step, whichever way the robot goes."""
 
 import math
 
@@ -141,7 +141,7 @@ def _plan(
     best = 0.0
     for n in range(len(points)):
         i, j, k = points[n]
-        if _LOYALTY * total / (steps[n] + _SETUP) < best or steps[n] > 20 and best > 0:
+        if _LOYALTY * total / (steps[n] + _SETUP) < best or (steps[n] > 20 and best > 0):
             break
         if robot.flies and (i + j + 2 * k) % 4 and steps[n] > 1:
             continue
@@ -164,7 +164,7 @@ def _plan(
             worths[int(_scattered(advice.wandered + 7 * me) * len(points))] = 1e-6
         advice.wandered += 1
     for choice in range(CHOICES):
-        n = worths.argmax()
+        n = int(worths.argmax())
         goal, advice.worths[choice] = (
             lattice_point(points[n, 0], points[n, 1], points[n, 2]),
             worths[n],

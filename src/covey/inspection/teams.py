@@ -18,9 +18,8 @@ def driver(method: Method, worlds: Worlds, seed: int = 0) -> Callable[[], Array]
     if isinstance(method, TeamPolicy):
         observer = Observer(worlds, method.header.messages, method.header.mapped)
         return lambda: method(observer.observe(), worlds.sites[0].flies)
-    return {"sweep": Sweep, "nbv": lambda known: NextBestView(known, seed)}[method](
-        Beliefs(worlds)
-    ).act
+    beliefs = Beliefs(worlds)
+    return NextBestView(beliefs, seed).act if method == "nbv" else Sweep(beliefs).act
 
 
 def run_for(method: Method, worlds: Worlds, steps: int, seed: int = 0) -> Worlds:

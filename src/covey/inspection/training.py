@@ -37,7 +37,7 @@ class Recipe:
 
 
 class Trainer:
-    """A learner, and the count of team steps that it has used. In training, moves are not masked."""
+    """A learner, and the team steps that it has used. In training, moves are not masked."""
 
     def __init__(self, recipe: Recipe, seed: int, start: TeamPolicy | None = None) -> None:
         torch.set_num_threads(1)

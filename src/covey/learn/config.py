@@ -1,5 +1,6 @@
 """The keys of a training configuration."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -150,7 +151,7 @@ def load_config(name: str | Path | None, changes: tuple[str, ...] = ()) -> Train
 
 def _located(kind: str, name: str, beside: Path) -> str:
     """Return a shipped name as it is, and a path as one that works from any folder."""
-    if (beside.parent / name).is_file():
+    if os.path.isfile(beside.parent / name):  # noqa: PTH113 (a name too long is just not there)
         return str((beside.parent / name).resolve())
     if name not in (known := shipped(kind)):
         key = "model" if kind == "robots" else kind

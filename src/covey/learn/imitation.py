@@ -13,7 +13,7 @@ from covey.control.leaderless.imitator import FILTERS, HEAD, Imitator
 from covey.control.leaderless.picture import PIXELS, draw
 from covey.jit import Array, Records, compiled
 from covey.learn.imitation_config import ImitationConfig
-from covey.learn.networks import usable_device
+from covey.learn.networks import usable_device, use_threads
 from covey.report.study import Chart, Line, Study
 from covey.scenario.imitator_file import save_imitator
 from covey.scenario.profiles import load_profile
@@ -88,9 +88,9 @@ def _gather(
 def train(
     config: ImitationConfig, seed: int, folder: Path, device: str = "cpu", threads: int = 1
 ) -> Iterator[str]:
-    """Write `policy.npz` after each round, and the report at the end. Yield a line for each round."""
+    """Write `policy.npz` after each round, and the report at the end. Yield lines of progress."""
     torch.manual_seed(seed)
-    torch.set_num_threads(threads)
+    use_threads(threads)
     robot, place, plain = load_profile(config.model), usable_device(device), config.image == "plain"
     network, random = Network().to(place), np.random.default_rng([seed, 7])
     optimiser = torch.optim.Adam(network.parameters(), fused=True)

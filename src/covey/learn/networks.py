@@ -4,6 +4,7 @@ Gradients are worked out here rather than by autograd. That lets all weights, th
 and their gradients live in flat tensors, so that Adam and a target's update are one pass each.
 """
 
+import ctypes
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -13,6 +14,15 @@ from torch import Tensor
 
 from covey.errors import InputError
 from covey.jit import Array
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def use_threads(count: int) -> None:
+    """Set torch's threads, and have the C library keep freed memory, for the next update."""
+    torch.set_num_threads(count)
+    ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**28)
+    ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**25)
 
 
 def usable_device(name: str) -> torch.device:

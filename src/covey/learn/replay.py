@@ -33,7 +33,7 @@ class Replay:
         self._added += 1
 
     def sample(self, random: np.random.Generator) -> Array:
-        """Draw `actor_delay` batches for each learner from its own robots, scaled for the networks."""
+        """Draw `actor_delay` batches from each learner's own robots, scaled for the networks."""
         config, start = self._config, self._start
         shape = self._store.shape[1], config.batch * config.actor_delay
         oldest = max(self._added - len(self._store), 0)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from covey.control.drive import within_limits
-from covey.control.observation import GOAL_HORIZON, SECTORS, SIZE, begin, see
+from covey.control.observation import GOAL_HORIZON, RANGE_SCALE, SECTORS, SIZE, begin, sector_of
 from covey.control.plane import norm
 from covey.control.policy import GOAL_RADIUS, PATIENCE, Policy, to_command
-from covey.jit import Array, Record, Records, compiled, layout, records
+from covey.jit import Array, Record, Records, compiled, inner, layout, records
 from covey.learn.config import Reward, TrainingConfig
 from covey.learn.grounds import FIRST_WORLD_SEED, PLACES, Ground, Grounds
 from covey.scenario.schema import Faults, Lidar
@@ -97,12 +97,14 @@ class AvoidTask:
         self._substeps = max(round(actor.period / 0.05), 1)
         lidar = Lidar(beams=beams).model_copy(update={"rate": 1 / actor.period})
         dt, shape = actor.period / self._substeps, (worlds, config.robots)
-        self.simulator = Simulator(robot, lidar, Faults(), *shape, dt)
+        self.simulator = Simulator(robot, lidar, Faults(), *shape, dt, config.reward.comfort)
         self._first_seed = int(np.random.default_rng(seed).integers(FIRST_WORLD_SEED, 2**62))
         self.rows, self._state = worlds * config.robots, records(shape, ROW)
         self._state["stream"] = streams(self._first_seed, 1, self.rows).reshape(shape)
         self._places, self._commands = np.zeros((worlds, PLACES, 2)), np.zeros((*shape, 2))
         self._steps, self._shown = 0, np.arange(worlds) % _DISTINCT_WORLDS
+        self.observations = np.empty((self.rows, SIZE), np.float32)
+        self._sectors = np.array([sector_of(k * math.tau / beams) for k in range(beams)], np.uint8)
         self._load_all()
         self.restart()
 
@@ -120,7 +122,11 @@ class AvoidTask:
         _limit(self._robot, self._commands.reshape(-1, 2))
         self._advance()
         self._steps += 1
-        step = Step(self._observe(), np.empty(self.rows), *np.empty((3, self.rows), bool))
+        step = Step(
+            self._observe(np.ones(self.rows, bool), np.empty_like(self.observations)),
+            np.empty(self.rows),
+            *np.empty((3, self.rows), bool),
+        )
         self._judge(step)
         ended, lost = step.ended.reshape(shape), self._misplaced(step).reshape(shape)
         if self._steps % _RENEWAL == 0 and (world := self._renew()) is not None:
@@ -146,19 +152,20 @@ class AvoidTask:
         _draw_episodes(self._state, self.simulator.bases, self._places, ended, lost)
 
     def _sense(self, placed: Array) -> None:
-        self.simulator.sense()
+        self.simulator.sense(only_placed=True)
 
     def _start_afresh(self, ended: Array, lost: Array) -> None:
         self._draw_episodes(ended, lost)
         self._commands[lost] = 0
         self._sense(lost)
-        self.observations = self._observe()
+        self.observations = self._observe(ended.ravel(), self.observations.copy())
 
-    def _observe(self) -> Array:
-        observations = np.empty((self.rows, SIZE), np.float32)
+    def _observe(self, wanted: Array, observations: Array) -> Array:
         ranges = self.simulator.ranges.reshape(self.rows, -1)
         bases, rows = self.simulator.bases.reshape(-1), self._state.reshape(-1)
-        _observe(bases, ranges, rows, self._commands.reshape(-1, 2), observations)
+        _observe(
+            bases, ranges, self._sectors, rows, self._commands.reshape(-1, 2), wanted, observations
+        )
         return observations
 
     def _ground(self, number: int) -> Ground:
@@ -170,9 +177,11 @@ class AvoidTask:
         self.simulator.load(world, ground.bodies, np.zeros((0, 3)), seed)
 
     def _load_all(self) -> None:
-        made = {number: self._ground(number) for number in set(self._shown.tolist())}
-        for world, number in enumerate(self._shown.tolist()):
-            self._load(world, made[number])
+        numbers, firsts, copies = np.unique(self._shown, return_index=True, return_inverse=True)
+        for number, world in zip(numbers.tolist(), firsts.tolist(), strict=True):
+            self._load(world, self._ground(number))
+        self._places = self._places[firsts[copies]]
+        self.simulator.repeat(firsts[copies], self._first_seed)
 
     def _renew(self) -> int | None:
         """Replace the world whose turn it is, and return its index."""
@@ -207,19 +216,27 @@ def _limit(robots: Records, commands: Array) -> None:
         commands[row, 0], commands[row, 1] = v, w
 
 
-@compiled
-def _observe(bases: Records, ranges: Array, rows: Records, commands: Array, out: Array) -> None:
-    step = math.tau / ranges.shape[1]
+@inner
+def _observe(
+    bases: Records,
+    ranges: Array,
+    sectors: Array,
+    rows: Records,
+    commands: Array,
+    wanted: Array,
+    out: Array,
+) -> None:
     for k in range(len(bases)):
-        base, observation = bases[k], out[k]
-        dx, dy = rows[k].goal[0] - base.x, rows[k].goal[1] - base.y
-        begin(observation, dx, dy, base.yaw, commands[k, 0], commands[k, 1])
-        for beam in range(ranges.shape[1]):
-            if ranges[k, beam] > 0:
-                see(observation, beam * step, ranges[k, beam])
+        if wanted[k]:
+            base, observation = bases[k], out[k]
+            dx, dy = rows[k].goal[0] - base.x, rows[k].goal[1] - base.y
+            begin(observation, dx, dy, base.yaw, commands[k, 0], commands[k, 1])
+            for beam in range(len(sectors)):
+                share = ranges[k, beam] * (1 / RANGE_SCALE) if ranges[k, beam] > 0 else 1.0
+                observation[sectors[beam]] = min(observation[sectors[beam]], share)
 
 
-@compiled
+@inner
 def _judge(
     weights: Records,
     rows: Records,
@@ -260,7 +277,7 @@ def aim(base: Record, row: Record, x: float, y: float) -> None:
     row.distance = norm(x - base.x, y - base.y)
 
 
-@compiled
+@inner
 def _draw_episodes(
     states: Records, teams: Records, places: Array, ended: Array, lost: Array
 ) -> None:
@@ -272,8 +289,8 @@ def _draw_episodes(
                 first = int(uniform(row) * PLACES)
                 for n in range(first, first + PLACES):
                     x, y, apart = places[world, n % PLACES, 0], places[world, n % PLACES, 1], 1.0
-                    for other in team:
-                        apart = min(apart, norm(other.x - x, other.y - y))
+                    for k in range(len(team)):
+                        apart = min(apart, norm(team[k].x - x, team[k].y - y))
                     if apart > 0.6:
                         break
                 place(base, row, x, y, (uniform(row) - 0.5) * math.tau)

@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from covey.control.policy import Policy
 from covey.errors import InputError
 from covey.jit import Array
 from covey.learn.checkpoint import NAME, Plan, continued, load_checkpoint, save_checkpoint
 from covey.learn.journal import Journal
-from covey.learn.networks import usable_device
+from covey.learn.networks import usable_device, use_threads
 from covey.learn.peers import Peers
 from covey.learn.task import AvoidTask, Step, blank_policy
 from covey.learn.validation import TASKS, Score, Validation
@@ -35,7 +34,7 @@ class Training:
             stored, given, state = load_checkpoint(folder)
             plan = continued(stored, plan, folder)
         self.plan, self._given, self._folder, config = plan, given, folder, plan.config
-        torch.set_num_threads(plan.threads)
+        use_threads(plan.threads)
         robot = load_profile(config.model)
         actor = given or blank_policy(config, robot)
         indices = range(config.learners) if plan.learner is None else [plan.learner]

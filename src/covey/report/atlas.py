@@ -51,7 +51,7 @@ class Atlas:
         )
 
     def drawn(self, duration: float) -> dict[str, Any]:
-        """Return it for the report: a PNG whose red is when a cell was seen, and green what it is."""
+        """Return it for a page: a PNG whose red is when a cell was seen, and green what it is."""
         (grid, origin), seen = self.occupancy(), self.seen[self._extent()[0]].T
         when = np.ceil(255 * seen / max(duration, 1e-9)).clip(0, 255)
         pixels = np.dstack([when, np.sign(grid) + 1, 0 * when]).astype(np.uint8)

@@ -123,7 +123,7 @@ def _figure_6(findings: Findings, scores: dict[str, Array]) -> None:
     lead = scores["meta"][:, -2] - scores["randomized"][:, -2]
     findings.record("meta_lead_over_randomized", _PAPER["meta"] - _PAPER["randomized"], lead.mean())
     verdict = "beats" if _interval(lead)[0] > 0 else "does not beat"
-    text = f"Meta-learning {verdict} domain randomisation: on the same sites it leads by {_text(lead)}."
+    text = f"Meta-learning {verdict} domain randomisation; site by site it leads by {_text(lead)}."
     findings.study.add(
         "Figure 6: coverage", text, Chart("time (s)", "coverage", lines), table=table
     )
@@ -167,7 +167,7 @@ def reproduce(findings: Findings) -> None:
     _figure_6(findings, scores | {name: runs[:, -1, 1:] for name, runs in curves.items()})
     ablations = {
         "Messages": (
-            "Who hears whom, under domain randomisation. In the paper's scheme only wheeled robots listen.",
+            "Under domain randomisation. In the paper's scheme only wheeled robots listen.",
             {"all": "randomized", "paper": "messages_paper", "none": "messages_none"},
         ),
         "Collision penalty": (
@@ -175,7 +175,8 @@ def reproduce(findings: Findings) -> None:
             {"with": "randomized_unmasked", "without": "no_penalty_unmasked"},
         ),
         "Without the additions": (
-            "The paper's observation and messages, with no map or imitation, at the same budget and before adapting. The paper trains for millions of steps.",
+            "The paper's observation and messages, with no map or imitation, at the same "
+            "budget and before adapting. The paper trains for millions of steps.",
             {"meta": "bare_meta", "randomized": "bare_randomized"},
         ),
     }

@@ -46,7 +46,7 @@ def model_based(seconds: float = 12.0) -> dict[str, Array]:
         pulls = np.array(
             [pull(0.4, d.real, d.imag, side) for d, side in zip(onward, sides, strict=True)]
         )
-        wanted = (0.25, 0.433) + pulls - np.roll(pulls, 1, 0)
+        wanted = np.array([0.25, 0.433]) + pulls - np.roll(pulls, 1, 0)
         v, w = np.transpose(
             [to_wheels(robot, pose[2], *u) for pose, u in zip(poses, wanted, strict=True)]
         )
@@ -132,14 +132,14 @@ def _statistics(findings: Findings, paths: dict[str, Path]) -> None:
         values = [np.mean(runs["worst_pair"] < 0.05), good.mean()]
         values += [np.median(runs[key][good]) if good.any() else math.nan for key in boxes]
         for (name, paper), value in zip(_PAPER.items(), values, strict=True):
-            findings.record(prefix + name, paper if rows[label] else None, value)
+            findings.record(prefix + name, paper if rows[label] else None, float(value))
         findings.record(prefix + "contact_share", None, runs["touched"].mean())
         table.append([label, *(f"{value:.3g}" for value in values), str(runs["touched"].sum())])
         for key, lines in boxes.items():
             lines.append(Line("", [label] * good.sum(), runs[key][good], style="box"))
     text = (
-        f"{STARTS} unseen starts, each for 60 s, with no safety filter. Medians are over runs within "
-        "10%. The improved policy has the paper's network, but sees robot-sized things as "
+        f"{STARTS} unseen starts, each for 60 s, with no safety filter. Medians are over runs "
+        "within 10%. The improved policy has the paper's network, but sees robot-sized things as "
         "anti-aliased dots in an image that is finest at the spacing, copies a stiffer law, and is "
         "also taught on the states that it reaches itself."
     )

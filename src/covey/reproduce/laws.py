@@ -95,6 +95,6 @@ def compare_laws(findings: Findings, policy: Path) -> None:
     text = (
         f"A 1 m triangle at 0.2 m/s from {_RUNS} random starts. Errors are medians of the mean "
         "error of the sides over the last 20 s. Noise is 3 cm in the lidar and 10 cm in reported "
-        "positions; two robots are pushed sideways at 3 cm/s; the radio is lost for good after 20 s."
+        "positions; two robots are pushed sideways at 3 cm/s; the radio fails for good at 20 s."
     )
     findings.study.add("The three laws", text, table=table)

@@ -28,7 +28,7 @@ ARMS = {
 }
 # One robot for each learner, as in the paper.
 _ONE_ROBOT = (
-    *("worlds=1", "robots=1", "warm_up=256", "steps=14000"),
+    *("worlds=1", "robots=1", "warm_up=256", "steps=14000", "final_rate=0.15"),
     *("updates_per_step=1", "actor_delay=2", "target_rate=0.04"),
 )
 _SMALL = ("actor=[64, 64]", "critic=[64, 64]")
@@ -37,6 +37,8 @@ _SMALL_PAPER = (
     *("actor=[64, 64, 64]", "critic_state=[]", "critic_action=[]", "critic=[64, 64]"),
     *("batch=64", "actor_rate=3e-4", "critic_rate=1e-3", "steps=40000"),
 )
+# Without consensus, runs go on for this long, at the rates that their schedule ends with.
+_PATIENCE = 40_000
 _WORLDS = range(300_000, 300_060)
 
 
@@ -77,9 +79,10 @@ def learning_curve(config: TrainingConfig, seed: int) -> Curve:
     peers = Peers(config, actor, range(count), config.rows, seed, torch.device("cpu"))
     rows: list[tuple[int, float, float]] = []
     seconds = 0.0
-    while peers.step < config.steps:
+    last = config.steps if by_reward or peers.neighbours else _PATIENCE
+    while peers.step < last:
         length = 2000 if by_reward else max(peers.step // 400 * 100, 300) if rows else 900
-        length = min(length, config.steps - peers.step)
+        length = min(length, last - peers.step)
         began, reward = time.process_time(), 0.0
         for _ in range(length):
             actions = peers.act(observations := task.observations)
@@ -115,7 +118,7 @@ def _robots(arm: str) -> int:
 def _compare(
     findings: Findings, name: str, changes: tuple[str, ...], level: float
 ) -> tuple[dict[str, list[Curve]], dict[str, Array], list[list[str]]]:
-    """Return each arm's curves, the steps and seconds at which their mean reaches `level`, and a table of them."""
+    """Return each arm's curves, the steps and seconds to a mean of `level`, and their table."""
     first = SEEDS * findings.seed
     configs = [load_config(name, (*changes, *keys)) for keys in ARMS.values()]
     cases = [(config, seed) for seed in range(first, first + SEEDS) for config in configs]
@@ -145,12 +148,19 @@ def reproduce(findings: Findings) -> None:
         "Networks have the paper's size."
         if full
         else "To finish in minutes, these runs use networks 64 wide, and on the paper's task a "
-        "one-branch critic and a batch of 64 with higher rates. --retrain uses the paper's sizes and rates."
+        "one-branch critic and a batch of 64 with higher rates. "
+        "--retrain uses the paper's sizes and rates."
     ) + " Lines are means of five seeds, and bands their range. Each learner has one robot."
     curves, means, table = _compare(
         findings, "default", _ONE_ROBOT + (() if full else _SMALL), SUCCESS
     )
     together, alone, apart = means.values()
+    if censored := [arm for arm, pair in means.items() if arm != "consensus" and np.isinf(pair[0])]:
+        for arm in censored:
+            means[arm][:] = np.mean(curves[arm], 0)[:2, -1]
+        study.intro += (
+            f" Ratios are lower bounds for what never reached 90%: {', '.join(censored)}."
+        )
     findings.record("consensus_step_ratio", 2.24, _ratio(alone[0], together[0]))
     findings.record("consensus_sample_ratio", 74 / (4 * 33), _ratio(alone[0], 4 * together[0]))
     findings.record("consensus_time_ratio", 74 * 0.27 / (33 * 0.43), _ratio(alone[1], together[1]))

@@ -34,7 +34,7 @@ class Viewer(CoveyNode):
         )
 
     def show(self, worlds: Worlds) -> None:
-        """Publish the first world's cells, robots and lines of sight, and wait for the next step."""
+        """Publish the first world's cells, robots and lines of sight, and wait a step."""
         corners, seen = tiles(worlds.sites[0].cells)[:, [0, 1, 2, 0, 2, 3]], worlds.seen[0] >= 0
         markers = [
             _with_points(group, number, Marker.TRIANGLE_LIST, 1.0, corners[cells].reshape(-1, 3))

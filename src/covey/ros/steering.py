@@ -1,4 +1,4 @@
-"""An operator's goals, paths, teleoperation and shapes. Any robot may come to lead, so all listen."""
+"""An operator's goals, paths, teleoperation and shapes. All listen, as any may come to lead."""
 
 import math
 from typing import Any

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +28,11 @@ def read_arrays(source: Path | io.BytesIO, name: str, max_bytes: int) -> dict[st
                 member.removesuffix(".npy"): np.lib.format.read_array(archive.open(member))
                 for member in archive.namelist()
             }
+    except InputError:
+        raise
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError) as error:
+    except Exception as error:  # each layer of the format fails in its own way
         raise InputError(f"{name}: truncated, or not an .npz of plain arrays: {error}") from error
 
 

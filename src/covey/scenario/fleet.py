@@ -149,15 +149,13 @@ class Scenario:
     def imitator(self) -> Imitator:
         """Return the learned law, if it can hold this shape."""
         if not (self.file.formation.policy or self.imitator_path.exists()):
-            raise InputError(
-                f"{self.path}: formation.policy: none ships for this model; see covey train formation"
-            )
+            raise InputError(f"{self.path}: formation.policy: none ships for this model; train one")
         imitator = load_imitator(self.imitator_path)
         sides = np.linalg.norm(self.offsets - np.roll(self.offsets, 1, 0), axis=1)
         least, most = imitator.spacings
         if np.ptp(sides) > 0.02 or not least - 0.02 < sides[0] < most + 0.02:
             raise InputError(
-                f"{self.path}: formation: the learned law holds equal sides of {least:g} to {most:g} m"
+                f"{self.path}: formation: learned holds equal sides of {least:g} to {most:g} m"
             )
         return imitator
 

@@ -1,6 +1,6 @@
 """Shapes that are given by distances: whether they exist, and whether those distances fix them."""
 
-from itertools import combinations
+from bisect import bisect_left
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def _rigidity_matrix(points: Array, edges: Array) -> Array:
 def realise(
     names: tuple[str, ...], starts: Array, distances: dict[tuple[int, int], float]
 ) -> Array:
-    """Return offsets with those distances, as much like the `starts` (robots, 2) as can be found."""
+    """Return offsets with those distances, as like the `starts` (robots, 2) as can be found."""
     length = {frozenset(edge): value for edge, value in distances.items()}
     for (i, j), longest in distances.items():
         for k in range(len(names)):
@@ -52,32 +52,26 @@ def realise(
     )
 
 
-def triangulation(offsets: Array) -> list[tuple[int, int]]:
-    """Return a rigid graph: each robot is joined to two near earlier ones that are not in line.
+def _freedoms_fixed(offsets: Array, edges: Array) -> int:
+    return int(np.linalg.matrix_rank(_rigidity_matrix(offsets, edges), 1e-3))
 
-    A first row that is a line is then braced from the rows after it.
-    """
-    apart, edges = np.linalg.norm(offsets[:, None] - offsets, axis=2), set()
-    for k in range(len(offsets)):
-        for others in (np.argsort(apart[k, :k])[:12], np.argsort(apart[k])[1:9]):
-            pairs = sorted(
-                combinations(others.tolist(), 2), key=lambda pair: apart[k, list(pair)].sum()
-            )
-            for a, b in pairs:
-                if (
-                    abs(np.linalg.det(offsets[[a, b]] - offsets[k]))
-                    > 0.2 * apart[k, a] * apart[k, b]
-                ):
-                    edges |= {(min(k, end), max(k, end)) for end in (a, b)}
-                    break
-        edges |= {(int(apart[k, :k].argmin()), k)} if k else set()
-    return sorted(edges)
+
+def nearest_rigid(offsets: Array) -> list[tuple[int, int]]:
+    """Return all pairs within the least distance that makes a rigid graph, if any does."""
+    pairs = np.transpose(np.triu_indices(len(offsets), 1))
+    apart = np.linalg.norm(offsets[pairs[:, 0]] - offsets[pairs[:, 1]], axis=1).round(3)
+    limits, needed = np.unique(apart), 2 * len(offsets) - 3
+    # A fleet that needs more links than this could not keep track of them.
+    limits = limits[limits <= np.sort(apart)[: 12 * len(offsets)].max(initial=0)].tolist()
+    first = bisect_left(
+        limits, needed, key=lambda limit: _freedoms_fixed(offsets, pairs[apart <= limit])
+    )
+    return [(i, j) for i, j in pairs[apart <= max(limits[: first + 1], default=0)].tolist()]
 
 
 def check_rigid(names: tuple[str, ...], offsets: Array, linked: Array, key: str) -> None:
     """Refuse a shape that could flex while every link keeps its length."""
-    matrix = _rigidity_matrix(offsets, np.argwhere(np.triu(linked)))
-    needed, rank = 2 * len(names) - 3, np.linalg.matrix_rank(matrix, 1e-3)
+    needed, rank = 2 * len(names) - 3, _freedoms_fixed(offsets, np.argwhere(np.triu(linked)))
     if rank < needed:
         loose = names[int(linked.sum(1).argmin())]
         raise InputError(

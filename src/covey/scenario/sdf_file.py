@@ -196,7 +196,7 @@ class _Reader:
         else:
             raise ValueError(f"cannot find {uri!r}, as nothing is downloaded")
         for option in options:
-            if option.exists():
+            if os.path.exists(option):  # noqa: PTH110 (a name too long is just not there)
                 return option
         raise ValueError(f"cannot find {uri!r}")
 

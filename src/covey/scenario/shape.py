@@ -8,7 +8,7 @@ from covey.control.graph import adjacency, named_edges, unreached
 from covey.control.shapes import DEFAULT_SPACING, shape_offsets
 from covey.errors import InputError, suggest
 from covey.jit import Array
-from covey.scenario.rigid import check_rigid, realise, triangulation
+from covey.scenario.rigid import check_rigid, nearest_rigid, realise
 from covey.scenario.scenery import place
 from covey.scenario.schema import ScenarioFile
 
@@ -68,7 +68,7 @@ def _offsets(file: ScenarioFile, starts: Array, heading: float) -> Array:
 def _graph(file: ScenarioFile, names: tuple[str, ...], offsets: Array) -> Array:
     graph, key = file.formation.graph, "formation.graph"
     if graph is None and file.formation.law != "iec":
-        edges = triangulation(offsets)
+        edges = nearest_rigid(offsets)
     elif graph is None or isinstance(graph, str):
         edges = named_edges(graph or "star", len(names))
     else:

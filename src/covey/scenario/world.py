@@ -1,5 +1,9 @@
 """Builds the world of a scenario. Only simulators call this."""
 
+import math
+
+import numpy as np
+
 from covey.errors import InputError
 from covey.scenario.fleet import Scenario
 from covey.scenario.scenery import Body, Scenery, obstacle_body
@@ -27,6 +31,15 @@ def build_world(scenario: Scenario, seed: int) -> Scenery:
         for k in (body.distances(starts) == 0).nonzero()[0]:
             raise InputError(f"{scenario.path}: robots[{k}].start: inside {body.name}")
     return Scenery(tuple(bodies), stored.notes)
+
+
+def is_cramped(scenario: Scenario, scenery: Scenery) -> bool:
+    """Return whether any robot starts within its own length of something."""
+    starts, robot = scenario.starts[:, :2], scenario.robot
+    sweep = math.hypot(max(-robot["back"], robot["front"]), robot["wheel_side"])
+    apart = np.linalg.norm(starts[:, None] - starts, axis=2)[np.triu_indices(len(starts), 1)]
+    near = (body for body in scenery.bodies if body.spans(starts[:, :1] + [-sweep, sweep]))
+    return bool((apart <= 2 * sweep).any() or any(b.distances(starts).min() <= sweep for b in near))
 
 
 def stored_scenery(scenario: Scenario) -> Scenery:

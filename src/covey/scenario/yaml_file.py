@@ -1,7 +1,9 @@
 """Reading a user's YAML file into a typed model, with errors that name the key."""
 
 import json
+import math
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -9,10 +11,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import CollectionNode, MappingNode, Node
 
 from covey.errors import InputError, suggest
 
-MAX_BYTES = 2_000_000
+MAX_BYTES, MAX_VALUES = 2_000_000, 1_000_000
 
 
 def _no_truth_value(value: Any) -> Any:
@@ -74,9 +77,26 @@ def changed(original: _Model, changes: Sequence[str]) -> _Model:
     return validate(content, type(original), "--set")
 
 
+def _expanded(node: Node | None, counted: dict[int, float]) -> float:
+    """Return how many values a node stands for; inf if it holds itself."""
+    if not isinstance(node, CollectionNode):
+        return 1
+    if id(node) not in counted:
+        counted[id(node)] = math.inf
+        parts = chain(*node.value) if isinstance(node, MappingNode) else node.value
+        counted[id(node)] = 1 + sum(_expanded(part, counted) for part in parts)
+    return counted[id(node)]
+
+
 def _parse(text: bytes | str, source: str) -> Any:
     try:
-        return YAML(typ="safe", pure=True).load(text)
+        reader = YAML(typ="safe", pure=True)
+        root = reader.compose(text)
+        if _expanded(root, {}) > MAX_VALUES:
+            raise InputError(
+                f"{source}: with its aliases written out, has over {MAX_VALUES:,} values"
+            )
+        return reader.constructor.construct_document(root) if root else None
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
         cause = str(error.problem)[:200]

@@ -40,7 +40,7 @@ class Casualties:
         return np.where(self.down(time), -1 - np.arange(len(sides)), sides)
 
     def written_off(self, time: float) -> Array:
-        """Return the robots that a mission may end without: the lost, and those cut off for good."""
+        """Return whom a mission may end without: the lost, and those cut off for good."""
         gone = self.down(time)
         for start, end, robots in self._cut:
             gone |= robots & (start <= time and end == math.inf)

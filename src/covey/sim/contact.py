@@ -3,10 +3,10 @@
 import math
 
 from covey.control.plane import box_offset, norm, rotate, segment_distance
-from covey.jit import Array, Record, Records, compiled
-from covey.sim.bodies import placed
+from covey.jit import Array, Record, Records, compiled, inner
+from covey.sim.edges import AX, AY, BODY, BX, BY, GAP, RADIUS
 
-# Clearance is measured up to this distance.
+# Clearance is measured up to this distance, unless less will do.
 FAR = 3.0
 
 
@@ -58,24 +58,39 @@ def _between(robot: Record, base: Record, other: Record) -> float:
 
 
 @compiled
+def sweep_of(robot: Record) -> float:
+    """Return the radius about the axle that holds the footprint."""
+    return norm(max(-robot.back, robot.front), robot.wheel_side)
+
+
+@inner
 def measure_clearance(
-    robot: Record, bases: Records, me: int, edges: Records, bodies: Records, near: Array
+    robot: Record, bases: Records, me: int, edges: Array, seen: Array, listed: Array, far: float
 ) -> None:
-    """Set `clearance` and `nearest` of robot `me`. A clearance of zero is a contact."""
-    base = bases[me]
-    sweep = norm(max(-robot.back, robot.front), robot.wheel_side)
-    cos, sin = math.cos(base.yaw), math.sin(base.yaw)
-    best = FAR
-    for n in range(base.near_count):
-        edge = edges[near[n]]
-        body = bodies[edge.body]
-        ax, ay, bx, by = placed(edge, body, base.x, base.y)
-        if body.present and segment_distance(0.0, 0.0, ax, ay, bx, by) - edge.radius - sweep < best:
+    """Set `clearance`, up to `far`, and `nearest` of robot `me`. A clearance of zero is a contact.
+
+    `seen` is its first look, and `listed` the edges to try.
+    """
+    base, sweep, best = bases[me], sweep_of(robot), far
+    cos, sin, slack = base.cos, base.sin, sweep + abs(robot.lidar_offset)
+    # The lidar is inside the footprint, so nothing is farther from that than from the lidar.
+    bound = far
+    for n in range(len(listed)):
+        bound = min(bound, seen[GAP, listed[n]] + 0.01)
+    for n in range(len(listed)):
+        k = listed[n]
+        if seen[GAP, k] - slack < min(best, bound):
+            ax, ay, bx, by = (
+                edges[AX, k] - base.x,
+                edges[AY, k] - base.y,
+                edges[BX, k] - base.x,
+                edges[BY, k] - base.y,
+            )
             ax, ay = cos * ax + sin * ay, cos * ay - sin * ax
             bx, by = cos * bx + sin * by, cos * by - sin * bx
-            apart = _footprint_distance(robot, ax, ay, bx, by) - edge.radius
+            apart = _footprint_distance(robot, ax, ay, bx, by) - edges[RADIUS, k]
             if apart < best:
-                best, base.nearest = apart, edge.body
+                best, base.nearest = apart, edges[BODY, k]
     for k in range(len(bases)):
         if k != me and norm(bases[k].x - base.x, bases[k].y - base.y) - 2 * sweep < best:
             apart = _between(robot, base, bases[k])

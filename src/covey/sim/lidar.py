@@ -2,10 +2,12 @@
 
 import math
 
-from covey.control.plane import norm, rotate, segment_distance, wrap
-from covey.jit import Array, Record, Records, compiled, layout
-from covey.sim.bodies import placed
-from covey.sim.noise import normal, uniform
+import numpy as np
+
+from covey.control.plane import norm
+from covey.jit import Array, Record, Records, inner, layout
+from covey.sim.edges import AX, AY, BX, BY, FIRST, LAST, RADIUS, turns
+from covey.sim.noise import uniform_and_normal
 
 LIDAR = layout(
     period=float,
@@ -18,80 +20,91 @@ LIDAR = layout(
 )
 
 
-@compiled
-def _cast_circle(x: float, y: float, radius: float, beams: Array, ranges: Array) -> None:
-    count, distance = len(ranges), norm(x, y)
-    if distance <= radius:
-        return
-    bearing, half = math.atan2(y, x) + math.tau, math.asin(radius / distance)
-    per_radian = count / math.tau
-    first, last = (bearing - half) * per_radian, (bearing + half) * per_radian
-    for turn in range(math.ceil(first), int(last) + 1):
-        k = turn - count if turn >= count else turn
+@inner
+def _cast_circle(
+    x: float, y: float, radius: float, beams: Array, first: int, last: int, ranges: Array
+) -> None:
+    count, outside = len(ranges), x * x + y * y - radius * radius
+    k = first % count
+    for _ in range((last - first + 1) * (outside > 0)):
         along = x * beams[k, 0] + y * beams[k, 1]
-        inside = radius * radius - distance * distance + along * along
-        ranges[k] = min(ranges[k], along - math.sqrt(max(inside, 0.0)))
+        inside = along * along - outside
+        distance = along - math.sqrt(max(inside, 0.0))
+        ranges[k] = min(ranges[k], distance if min(inside, along) >= 0 else math.inf)
+        k = k + 1 if k + 1 < count else 0
 
 
-@compiled
-def _cast_segment(ax: float, ay: float, bx: float, by: float, beams: Array, ranges: Array) -> None:
+@inner
+def _cast_segment(
+    ax: float, ay: float, bx: float, by: float, beams: Array, first: int, last: int, ranges: Array
+) -> None:
     count, area = len(ranges), ax * by - ay * bx
-    if abs(area) < 1e-12:
-        return
-    start = math.atan2(ay, ax)
-    span = wrap(math.atan2(by, bx) - start)
-    per_radian = count / math.tau
-    # The allowance keeps a beam from slipping between two edges that share a corner.
-    first = ((start + min(span, 0.0)) % math.tau) * per_radian - 1e-9
-    for turn in range(math.ceil(first), int(first + abs(span) * per_radian + 2e-9) + 1):
-        k = turn - count if turn >= count else turn
-        distance = area / (beams[k, 0] * (by - ay) - beams[k, 1] * (bx - ax))
-        if 0 < distance < ranges[k]:
-            ranges[k] = distance
+    k = first % count
+    for _ in range(last - first + 1):
+        a, b = beams[k, 0] * ay - beams[k, 1] * ax, beams[k, 0] * by - beams[k, 1] * bx
+        distance = area / (b - a)
+        # The allowance keeps a beam from slipping between two edges that share a corner.
+        hit = (min(a, b) < 1e-9) & (max(a, b) > -1e-9) & (distance > 1e-9)
+        ranges[k] = min(ranges[k], distance if hit else math.inf)
+        k = k + 1 if k + 1 < count else 0
 
 
-@compiled
+@inner
 def scan(
     robot: Record,
     lidar: Record,
     bases: Records,
     me: int,
-    edges: Records,
-    bodies: Records,
-    near: Array,
+    edges: Array,
+    seen: Array,
+    listed: Array,
     beams: Array,
     ranges: Array,
 ) -> None:
     """Fill `ranges` for robot `me`, with 0 for no return, as an LDS-01 does.
 
-    `beams` is (count, 2): unit vectors in the robot's frame, anticlockwise from straight ahead.
+    `seen` is its first look, and `listed` the edges to try. `beams` is (count, 2): unit vectors in
+    the robot's frame, anticlockwise from straight ahead.
     """
     base = bases[me]
-    cos, sin = math.cos(base.yaw), math.sin(base.yaw)
-    x, y = base.x + robot.lidar_offset * cos, base.y + robot.lidar_offset * sin
+    cos, sin, x, y = base.cos, base.sin, base.lidar_x, base.lidar_y
     for k in range(len(ranges)):
         ranges[k] = math.inf
-    for n in range(base.near_count):
-        edge = edges[near[n]]
-        body = bodies[edge.body]
-        ax, ay, bx, by = placed(edge, body, x, y)
-        apart = segment_distance(0.0, 0.0, ax, ay, bx, by) - edge.radius
-        if not body.present or apart > lidar.range_max:
-            continue
+    for n in range(len(listed)):
+        k = listed[n]
+        ax, ay, first, last = (
+            edges[AX, k] - x,
+            edges[AY, k] - y,
+            int(seen[FIRST, k]),
+            int(seen[LAST, k]),
+        )
         ax, ay = cos * ax + sin * ay, cos * ay - sin * ax
-        if edge.radius > 0:
-            _cast_circle(ax, ay, edge.radius, beams, ranges)
+        if edges[RADIUS, k] > 0:
+            _cast_circle(ax, ay, edges[RADIUS, k], beams, first, last, ranges)
         else:
-            _cast_segment(ax, ay, cos * bx + sin * by, cos * by - sin * bx, beams, ranges)
+            bx, by = edges[BX, k] - x, edges[BY, k] - y
+            _cast_segment(
+                ax, ay, cos * bx + sin * by, cos * by - sin * bx, beams, first, last, ranges
+            )
     for k in range(len(bases)):
-        other = bases[k]
-        if k != me and norm(other.x - x, other.y - y) < lidar.range_max + 1:
-            dx, dy = rotate(robot.lidar_offset, 0.0, other.yaw)
-            dx, dy = rotate(other.x + dx - x, other.y + dy - y, -base.yaw)
-            _cast_circle(dx, dy, robot.turret_radius, beams, ranges)
+        dx, dy, radius = bases[k].lidar_x - x, bases[k].lidar_y - y, robot.turret_radius
+        if radius**2 < dx * dx + dy * dy < (lidar.range_max + radius) ** 2:
+            dx, dy = cos * dx + sin * dy, cos * dy - sin * dx
+            middle, half = (
+                1 + turns(np.float32(dx), np.float32(dy)),
+                radius / (4 * norm(dx, dy)) + 5e-5,
+            )
+            first, last = (
+                math.ceil((middle - half) * len(ranges)),
+                int((middle + half) * len(ranges)),
+            )
+            _cast_circle(dx, dy, radius, beams, first, last, ranges)
     for k in range(len(ranges)):
-        if ranges[k] > lidar.range_max or uniform(base) < lidar.dropout:
-            ranges[k] = 0.0
-        else:
-            measured = ranges[k] + lidar.noise * normal(base)
-            ranges[k] = measured if measured >= lidar.range_min else 0.0
+        chance, noise = uniform_and_normal(base)
+        measured = ranges[k] + lidar.noise * noise
+        returned = (
+            (ranges[k] <= lidar.range_max)
+            & (chance >= lidar.dropout)
+            & (measured >= lidar.range_min)
+        )
+        ranges[k] = measured if returned else 0.0

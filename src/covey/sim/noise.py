@@ -4,7 +4,7 @@ import statistics
 
 import numpy as np
 
-from covey.jit import Array, Record, compiled
+from covey.jit import Array, Record, compiled, inner
 
 _QUANTILES = 2**14
 _NORMAL = np.array(
@@ -18,16 +18,23 @@ def streams(seed: int, purpose: int, count: int) -> Array:
 
 
 @compiled
-def uniform(owner: Record) -> float:
-    """Draw from [0, 1) and advance `owner.stream` (SplitMix64)."""
+def _bits(owner: Record) -> np.uint64:
+    """Advance `owner.stream` (SplitMix64)."""
     owner.stream += np.uint64(0x9E3779B97F4A7C15)
     bits = owner.stream
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+    return bits ^ (bits >> np.uint64(31))
 
 
 @compiled
-def normal(owner: Record) -> float:
-    """Draw from the standard normal distribution, by a table that ends at four deviations."""
-    return float(_NORMAL[int(uniform(owner) * _QUANTILES)])
+def uniform(owner: Record) -> float:
+    """Draw from [0, 1)."""
+    return float(_bits(owner) >> np.uint64(11)) / 2.0**53
+
+
+@inner
+def uniform_and_normal(owner: Record) -> tuple[float, float]:
+    """Draw from [0, 1), and from the standard normal by a table that ends at four deviations."""
+    bits = _bits(owner)
+    return np.int64(bits >> np.uint64(32)) * 2.0**-32, _NORMAL[bits & np.uint64(_QUANTILES - 1)]

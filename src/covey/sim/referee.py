@@ -122,7 +122,8 @@ class Referee:
             "leader": self._scenario.names[self._leader[0]],
             "lost": np.array(self._scenario.names)[samples["mode"][-1] == Mode.LOST].tolist(),
         }
-        appeared = np.where(states["present"], states["appeared_at"], np.inf)[: len(self._bodies)]
+        appeared = np.where(states["present"], states["appeared_at"], np.inf)
+        appeared = np.resize(appeared, len(self._bodies))
         times = np.arange(self._steps) * self._dt
         run = Recording(result | about, self._scenario, self._bodies, appeared, times, samples)
         return run.with_map(self._atlas, self._floor()) if self._atlas else run

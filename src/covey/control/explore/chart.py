@@ -98,9 +98,13 @@ def survey(chart: Record, memory: Record, scan: Record, range_max: float) -> Non
             if count == 0:
                 chart.found += 1
                 _set(chart, i + di, j + dj, 1, True)
-            elif is_wall(count) and count < LAST_COUNT and step < _CLEARS_WITHIN:
-                if memory.scans > 3 and _is_open(memory, i, j):
-                    _set(chart, i + di, j + dj, count + 1, True)
+            elif (
+                is_wall(count)
+                and count < LAST_COUNT
+                and step < _CLEARS_WITHIN
+                and _is_open(memory, i, j)
+            ):
+                _set(chart, i + di, j + dj, count + 1, True)
 
 
 @compiled

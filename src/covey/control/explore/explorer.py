@@ -106,7 +106,7 @@ def _plan(
     scouts: bool,
     goal: tuple[float, float],
 ) -> None:
-    """Keep `route` leading to the best frontier if the robot `scouts`, and failing that to `goal`."""
+    """Keep `route` leading to the best frontier if the robot `scouts`, or else to `goal`."""
     explorer = state.explorer
     search, chart = explorer.search, explorer.chart
     if not explorer.searching:

@@ -1,4 +1,4 @@
-"""Choosing where to look next: the edge of the known floor that is near, wide, and nobody else's."""
+"""Where to look next: the edge of the known floor that is near, wide, and nobody else's."""
 
 import math
 

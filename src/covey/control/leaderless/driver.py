@@ -67,19 +67,14 @@ def _wanted(settings: Record, i: int, j: int) -> float:
 
 
 @compiled
-def hold_distances(settings: Record, state: Record, ages: Array) -> tuple[float, float, float]:
+def hold_distances(settings: Record, state: Record) -> tuple[float, float, float]:
     """Return the law's command, and the mean error of the robot's distances."""
     robot, me, offsets = settings.robot, state.index, settings.offsets
     ux, uy = rotate(state.speed, 0.0, state.heading)
     count, error, first, ax, ay = 0, 0.0, 0, 0.0, 0.0
     for j in range(settings.robots):
         track = state.tracks.each[j]
-        # One that was heard and has fallen silent is lost, and must not hold the rest back.
-        if (
-            not settings.linked[me, j]
-            or track.unknown > FORGOTTEN
-            or FORGOTTEN < ages[j] < math.inf
-        ):
+        if not settings.linked[me, j] or max(track.unknown, track.idle) > FORGOTTEN:
             continue
         dx, dy = to_steered_point(
             robot, state.yaw, state.heading, track.x - state.x, track.y - state.y

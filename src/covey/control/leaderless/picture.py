@@ -88,7 +88,7 @@ def draw(view: Record, plain: bool, side: float, image: Array) -> None:
     """
     for n in range(view.count):
         u, v = view.points[n, 0] + PIXELS / 2, side * view.points[n, 1] + PIXELS / 2
-        if plain and 0 <= min(u, v) and max(u, v) < PIXELS:
+        if plain and min(u, v) >= 0 and max(u, v) < PIXELS:
             image[int(u), int(v)] = 1.0
         elif not plain:
             for i in range(math.ceil(u - 2.5), math.ceil(u + 1.5)):

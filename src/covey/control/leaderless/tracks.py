@@ -12,9 +12,10 @@ from covey.control.plane import norm, rotate
 from covey.jit import Array, Record, Records, compiled, layout
 
 # A teammate that has been neither seen nor heard for this long is left out of the law.
+# So is one that has fallen silent and stands still, which must not hold the rest back.
 FORGOTTEN = 5.0
 
-TRACK = layout(x=float, y=float, vx=float, vy=float, unseen=float, unknown=float)
+TRACK = layout(x=float, y=float, vx=float, vy=float, unseen=float, unknown=float, idle=float)
 TRACKS = layout(begun=bool, each=(TRACK, MAX_ROBOTS))
 
 
@@ -35,6 +36,8 @@ def carry_tracks(settings: Record, state: Record, heard: Records, ages: Array) -
             track.x, track.y = settings.starts[j, 0] + dx, settings.starts[j, 1] + dy
         track.x, track.y = track.x + track.vx * elapsed, track.y + track.vy * elapsed
         track.unseen, track.unknown = track.unseen + elapsed, track.unknown + elapsed
+        resting = norm(track.vx, track.vy) < 0.4 * state.speed or track.idle > FORGOTTEN
+        track.idle = (track.idle + elapsed) * (resting and LINK_TIMEOUT < ages[j] < math.inf)
         if track.unseen > 0.5 and ages[j] < LINK_TIMEOUT:
             other = heard[j]
             dx, dy = rotate(offset, 0.0, other.yaw)
