@@ -1,4 +1,4 @@
-# Liu et al.'s task, reward, networks, rates and exploration. See docs/paper.md.
+# Liu et al.'s task, reward, networks, rates and exploration. See docs/papers.md.
 version: 1
 task: paper
 scenarios: [paper_arena]

@@ -181,7 +181,7 @@ class Mission(Section):
     @classmethod
     def _exploring_takes_longer(cls, value: Any) -> Any:
         if isinstance(value, dict) and value.get("explore") and value.get("timeout") is None:
-            return value | {"timeout": 3600.0}
+            return value | {"timeout": 7200.0}
         return value
 
     @model_validator(mode="after")

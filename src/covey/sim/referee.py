@@ -155,9 +155,10 @@ def _find_leader(traces: Records, gone: Array, leader: Array) -> bool:
 
 
 @compiled
-def _has_regrouped(sample: Record, leader: Record, reach: float) -> bool:
-    """Return whether a follower that has no room at its slot rests near the leader."""
+def _has_regrouped(sample: Record, trace: Record, leader: Record, reach: float) -> bool:
+    """Return whether a follower rests near the leader, in its slot by odometry or displaced."""
     displaced = sample.reason == Reason.SLOT_MOVED or sample.reason == Reason.IN_FILE
+    displaced |= trace.error < SLOT_TOLERANCE
     resting = sample.mode == Mode.BLOCKED or (displaced and abs(sample.v) < 0.02)
     return bool(resting and norm(sample.x - leader.x, sample.y - leader.y) < reach + 2)
 
@@ -222,6 +223,8 @@ def _judge(
             )
             if settings.law != IEC and settings.keyframes:
                 there = sample.error < _HELD
-            arrived &= there or (settings.explores and _has_regrouped(sample, leader, norm(dx, dy)))
+            arrived &= there or (
+                settings.explores and _has_regrouped(sample, trace, leader, norm(dx, dy))
+            )
             blocked |= sample.mode == Mode.BLOCKED and not settings.explores
     return _CONTACT if touching else _ARRIVED if arrived else _BLOCKED if blocked else _RUNNING

@@ -49,6 +49,7 @@ EXPLORER = layout(
     found=int,
     stalled=float,
     shunned=int,
+    forgiven=int,  # cells that it had found when it last emptied that list
     shunned_places=(float, (_SHUNNED, 2)),
 )
 
@@ -124,7 +125,11 @@ def _plan(
         i, j = cell_of(chart, explorer.errand[0], explorer.errand[1])
         if not explorer.seeking or unknown_in_view(settings, chart, i, j) == 0:
             explorer.nearest, explorer.stalled = math.inf, 0.0
-        explorer.seeking, explorer.exhausted = found, not found
+        # What was given up, perhaps only for a jam, is tried again after any new finds.
+        again = not found and explorer.shunned > 0 and chart.found > explorer.forgiven + 100
+        if again:
+            explorer.shunned, explorer.forgiven = 0, chart.found
+        explorer.seeking, explorer.exhausted = found, not (found or again)
     if found:
         i, j = explorer.best_cell[0], explorer.best_cell[1]
         set_found(explorer.route, search, chart, i, j)
