@@ -1,7 +1,6 @@
 """How time and memory grow with the job."""
 
 import multiprocessing
-import resource
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +19,7 @@ def _measure(path: Path) -> str:
     run = api.run(path)
     ran = time.process_time()
     size = run.save(path.with_suffix("")).stat().st_size
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    memory = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1000
     return (
         f"{run.result['outcome']} after {run.result['time']:.0f} s; {ran - began:.2f} s to run, "
         f"{time.process_time() - ran:.2f} s to save a page of {size / 1e6:.1f} MB; {memory:.0f} MB"

@@ -6,7 +6,7 @@ from covey.assets import find
 from covey.deploy.actions import Given, description, node_actions
 from covey.deploy.training import TrainerSettings, claim_folders, training_nodes
 from covey.learn.config import load_config
-from covey.output import claim_folder
+from covey.output import TRAINING_FILES, claim_folder
 from covey.scenario.fleet import load_scenario
 
 ARGUMENTS = {
@@ -27,7 +27,7 @@ def _nodes(given: Given) -> list[Action]:
     config, resume = find("training", given["config"]), given.flag("resume")
     learners = load_config(config).learners
     scenario = load_scenario(given["scenario"]) if given["scenario"] else None
-    out = claim_folder(given.path("out"), "train", resume=resume)
+    out = claim_folder(given.path("out"), "train", resume=resume, also=TRAINING_FILES)
     run = given["source"], int(given["seed"]), given.path("policy"), out, given["device"]
     settings = TrainerSettings(config, (), scenario, *run, float(given["period"]))
     nodes = training_nodes(settings, learners, given["robot"])

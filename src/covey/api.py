@@ -66,7 +66,9 @@ class Run:
 
     def save(self, folder: str | Path, force: bool = False) -> Path:
         """Write the run's folder, and return its report's path."""
-        self.recording.save(claim_folder(Path(folder), "", force))
+        self.recording.save(
+            claim_folder(Path(folder), "", force, also=self.recording.scenario.outputs)
+        )
         return write_report(Path(folder))
 
 

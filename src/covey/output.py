@@ -11,17 +11,16 @@ from covey.errors import InputError
 
 _RESULTS = (
     "result.json",
+    "results.json",
+    "summary.json",
     "trajectory.csv",
     "scene.json",
     "report.html",
-    "summary.json",
-    "policy.npz",
-    "progress.csv",
-    "checkpoint.npz",
-    "results.json",
-    "map.yaml",
-    "map.pgm",
-    "missed.csv",
+)
+# These could as well be a user's inputs, so only a command that writes them claims them.
+MAP_FILES, TRAINING_FILES = (
+    ("map.yaml", "map.pgm"),
+    ("policy.npz", "progress.csv", "checkpoint.npz"),
 )
 
 
@@ -69,17 +68,23 @@ def locked(folder: Path) -> IO[str]:
     return lock
 
 
-def claim_folder(folder: Path | None, name: str, force: bool = False, resume: bool = False) -> Path:
+def claim_folder(
+    folder: Path | None,
+    name: str,
+    force: bool = False,
+    resume: bool = False,
+    also: tuple[str, ...] = (),
+) -> Path:
     """Return a folder with no results in it: `folder`, or else a new one in `runs/`.
 
-    To `resume`, it may hold those of a run that left a checkpoint.
+    To `resume`, it may hold those of a run that left a checkpoint. `also` names more results.
     """
     if folder is None:
         return new_folder(Path("runs"), name)
     folder.mkdir(parents=True, exist_ok=True)
     if resume and any(folder.glob("**/checkpoint.npz")):
         return folder
-    for result in _RESULTS:
+    for result in (*also, *_RESULTS):
         if (folder / result).exists():
             if not force:
                 raise InputError(

@@ -87,3 +87,17 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(UnicodeError):
         write_whole(tmp_path / "a", "new \udc80")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_force_leaves_a_users_own_map_and_policy_alone(tmp_path):
+    path = write_scenario(tmp_path / "s.yaml", [(0, 0, 0)], (0.5, 0))
+    for name in ("map.yaml", "policy.npz"):
+        (tmp_path / name).write_text("mine")
+    assert covey("run", path, "--out", tmp_path, "--force").returncode == 0
+    assert (tmp_path / "map.yaml").read_text() == (tmp_path / "policy.npz").read_text() == "mine"
+
+
+def test_check_does_not_load_numba():
+    code = "import sys; from covey.cli import check; check.check('demo')"
+    code += "; print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False\n")

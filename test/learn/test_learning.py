@@ -132,13 +132,15 @@ def test_a_crossing_ends_as_the_same_missions_do_one_by_one():
     assert crossing.success(clumsy) == np.mean(arrived)
 
 
-def test_robots_stay_on_the_reachable_floor_of_the_users_own_world(tmp_path):
+def test_robots_stay_on_the_reachable_floor_of_the_users_own_world(tmp_path, monkeypatch):
     walls = "[{box: [0, 2, 4.2, .2]}, {box: [0, -2, 4.2, .2]}, {box: [2, 0, .2, 4.2]}, "
     walls += "{box: [-2, 0, .2, 4.2]}, {box: [1, 1, 1.5, 1.5]}]"
     robots = "robots: [{name: a, start: [-1, -1, 0]}]\nmission: {waypoints: [[0, 0]]}\n"
     (tmp_path / "lab.yaml").write_text(f"{robots}world: {{obstacles: {walls}}}")
     (tmp_path / "train.yaml").write_text("scenarios: [lab.yaml]")
     config = load_config(tmp_path / "train.yaml")
+    monkeypatch.chdir(tmp_path)
+    assert load_config(None, ("scenarios=[lab.yaml]",)).model_dump() == config.model_dump()
     task = TASKS["avoid"](config, ROBOT, blank_policy(config, ROBOT), 50, (0,))
     bases, goals = task.simulator.bases, task.state()["rows"]["goal"].reshape(-1, 2)
     assert bases["clearance"].min() > 0

@@ -6,7 +6,8 @@ from support import SQUARE, scenario, shipped
 
 from covey.control.graph import unreached
 from covey.control.shapes import shape_offsets
-from covey.control.signals import Mode
+from covey.control.signals import Mode, Reason
+from covey.control.state import initial_state
 from covey.scenario.policy_file import load_policy
 from covey.sim.mission import Mission
 
@@ -93,3 +94,25 @@ def test_sightings_hold_the_true_shape_on_drifting_odometry():
 
     assert worst([]) < 0.1
     assert worst(["correction"]) > 0.5
+
+
+def test_a_leader_that_restarts_and_is_held_is_not_waited_for():
+    mission = Mission(
+        scenario(goal=(9, 0), faults={"lost": [{"robots": ["tb3_0"], "at": 5, "lasts": 4}]}),
+        load_policy(),
+        "safe",
+        0,
+    )
+    while mission.time < 50:
+        if mission.steps == 8 * 20:
+            mission.state[0], mission.sensed.own["hold"][0] = (
+                initial_state([0])[0],
+                Reason.NOT_STARTED,
+            )
+        mission.step()
+    assert math.dist(mission.stage.bases[["x", "y"]][1].tolist(), (9, 0)) < 0.3
+    mission.sensed.own["hold"] = 0
+    while mission.time < 110:
+        mission.step()
+    assert mission.state["leading"].tolist() == [True, False, False, False]
+    assert math.dist(mission.stage.bases[["x", "y"]][0].tolist(), (9, 0)) < 0.3

@@ -37,7 +37,7 @@ def evaluate(
     trials, actor = plan(scenarios, seed, runs, changes or []), load_policy(policy)
     folder = claim_folder(out, "eval", force)
     for trial in trials:
-        claim_folder(folder / trial.name, trial.name, force)
+        claim_folder(folder / trial.name, trial.name, force, also=trial.scenario.outputs)
     results, errors = {}, []
     campaign = Campaign(actor, stack.value, folder, trajectories)
     with campaign.run(trials, jobs) as finished, options.progress_bar() as bar:

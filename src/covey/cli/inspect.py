@@ -69,7 +69,7 @@ def inspect(
 
             require_ros()
             os.environ.update(confinement())
-        folder = claim_folder(out, place.name, force)
+        folder = claim_folder(out, place.name, force, also=("missed.csv", *["policy.npz"] * adapt))
         if team and adapt:
             team = _adapted(team, place, adapt_steps, seed)
             team.save(folder / "policy.npz")

@@ -23,6 +23,7 @@ def report(
         from covey.report.from_bag import read_recording
 
         recording = read_recording(run)
-        run = out = claim_folder(out or (run if run.is_dir() else run.parent), "", force)
+        folder = out or (run if run.is_dir() else run.parent)
+        run = out = claim_folder(folder, "", force, also=recording.scenario.outputs)
         recording.save(run)
     print(f"report: {write_report(run, out).resolve()}")

@@ -52,7 +52,7 @@ def run(
     with options.progress_bar() as bar:
         task = bar.add_task("Preparing (the first run compiles)", total=loaded.file.mission.timeout)
         mission = Mission(loaded, actor, stack.value, seed)
-        folder = claim_folder(out, loaded.path.stem, force)
+        folder = claim_folder(out, loaded.path.stem, force, also=loaded.outputs)
         # Also with ros: the nodes then find the compiled code, instead of each compiling it.
         mission.step()
         bar.update(task, description="Simulated seconds")

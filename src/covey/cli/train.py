@@ -57,7 +57,7 @@ def train(
     from covey.learn.checkpoint import NAME, Plan, load_checkpoint
     from covey.learn.config import is_imitation, load_config, load_imitation
     from covey.learn.consensus import edge_weights
-    from covey.output import claim_folder
+    from covey.output import TRAINING_FILES, claim_folder
     from covey.scenario.fleet import load_scenario
     from covey.scenario.policy_file import load_policy
     from covey.scenario.yaml_file import changed
@@ -67,7 +67,13 @@ def train(
             raise InputError(f"{config}: the formation law trains in one process, from nothing")
         recipe = load_imitation(config, tuple(changes or ()))
         options.require("torch", "training")
-        _imitate(recipe, seed or 0, claim_folder(out, "train", force), device, threads)
+        _imitate(
+            recipe,
+            seed or 0,
+            claim_folder(out, "train", force, also=TRAINING_FILES),
+            device,
+            threads,
+        )
         return
     fleet = load_scenario(scenario) if scenario else None
     count = len(fleet.names) if fleet else learners
@@ -82,7 +88,11 @@ def train(
     edge_weights(settings.consensus, settings.learners)
     given = load_policy(policy) if policy else None
     options.require("torch", "training")
-    folder = claim_folder(out, "train", force, resume)
+    if policy and out and force and out.resolve() in policy.resolve().parents:
+        raise InputError(f"--policy: {policy} would be replaced; choose another --out")
+    if backend is Backend.SIM:
+        resume = resume and out is not None and (out / NAME).exists()
+    folder = claim_folder(out, "train", force, resume, TRAINING_FILES)
     if backend is Backend.SIM:
         threads = threads or min(settings.learners, len(os.sched_getaffinity(0)))
         _here(Plan(config=settings, seed=seed or 0, threads=threads), given, folder, device)

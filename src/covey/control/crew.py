@@ -51,11 +51,16 @@ def vouch(state: Record, heard: Records, ages: Array) -> None:
     crew.alone += state.dt
     for word in range(len(crew.present)):
         crew.present[word] = 0
-    put(crew.present, state.index, True)
+    # One that is back but cannot move yet, as after a restart, must not be waited for.
+    put(
+        crew.present,
+        state.index,
+        state.may_move or (crew.met and not has(state.anchor.absent, state.index)),
+    )
     for j in range(len(heard)):
         if ages[j] < LINK_TIMEOUT:
             crew.met, crew.alone = True, min(crew.alone, ages[j])
-            put(crew.present, j, True)
+            put(crew.present, j, has(heard[j].present, j))
             hops = min(hops, int(heard[j].hops) + 1)
             for word in range(len(crew.present) * (heard[j].hops > crew.hops)):
                 crew.present[word] = int(crew.present[word]) | int(heard[j].present[word])

@@ -2,30 +2,23 @@
 
 import numpy as np
 
-from covey.control.correction import corrected, predict
-from covey.control.crew import assign_places, call_roll, vouch
 from covey.control.custom import apply_law
-from covey.control.drive import respond, within_limits
-from covey.control.estimator import estimate
+from covey.control.drive import within_limits
 from covey.control.explore.explorer import explore, report
 from covey.control.laws import follow_actor, head_for, hold_formation
 from covey.control.leaderless.driver import hold_distances, look, prepare_view, steer_course
-from covey.control.mission import ANCHOR_TIMEOUT, follow, lead, take_teleop
+from covey.control.mission import ANCHOR_TIMEOUT
 from covey.control.observation import begin
 from covey.control.params import IEC, LEARNED, Params
-from covey.control.plane import clamp, norm, rotate
+from covey.control.plane import norm, rotate
 from covey.control.safe.filter import make_safe
 from covey.control.safe.navigator import announce, navigate, perceive
 from covey.control.safe.sight import add_scan
-from covey.control.scan import observe_scan, take_scan
+from covey.control.scan import observe_scan
+from covey.control.sensing import sense
 from covey.control.signals import TRACE, Mode, Reason, Sensed
-from covey.control.succession import ELECTION, elect, hear_leader
 from covey.control.supervisor import supervise
 from covey.jit import Array, Record, Records, compiled, records
-
-# A robot stops when its newest scan or pose is this old.
-SCAN_TIMEOUT = 0.6
-POSE_TIMEOUT = 0.3
 
 
 def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array, Records]:
@@ -36,7 +29,7 @@ def tick(params: Params, state: Records, sensed: Sensed) -> tuple[Records, Array
     settings, heard, ages = params.settings, sensed.heard, sensed.ages
     explores, leaderless = settings["explores"][0], settings["law"][0] != IEC
     # Separate kernels, so that nothing is compiled that a mission does not use.
-    _sense(settings, state, *sensed)
+    sense(settings, state, *sensed)
     if params.safe:
         if leaderless:
             _look(settings, state, heard, ages)
@@ -67,93 +60,6 @@ def guard(params: Params, state: Records, sensed: Sensed, command: Array, trace:
         _filter(params.settings, state, sensed.heard, sensed.ages, command, trace)
     trace["command"] = command
     return command
-
-
-@compiled
-def _track_motion(settings: Record, state: Record, own: Record) -> None:
-    """Follow the wheels and the estimator through the time since the last tick."""
-    elapsed, pose = own.time - state.time, corrected(state.correction, own.pose)
-    state.time, state.dt = own.time, clamp(elapsed, 0.0, 1.0)
-    v, w = respond(settings.robot, state.v, state.w, state.command_v, state.command_w, state.dt)
-    applied = rotate((state.v + v) / 2, 0.0, state.yaw + (state.w + w) * state.dt / 4)
-    # After a stall an Euler step would be unstable, so the estimate restarts from the pose.
-    # It also rests while the robot is held, when it may be carried or its frame corrected.
-    steady = state.may_move and own.pose_age < POSE_TIMEOUT and elapsed * settings.gamma < 2
-    for axis in range(2):
-        if steady:
-            state.position_estimate[axis], state.disturbance_estimate[axis] = estimate(
-                state.position_estimate[axis],
-                state.disturbance_estimate[axis],
-                state.y if axis else state.x,
-                applied[axis],
-                settings.gamma,
-                settings.iota,
-                state.dt,
-            )
-            # Wheels that are stalled or lifted must not wind it up.
-            limit = settings.robot.max_speed / 2
-            state.disturbance_estimate[axis] = clamp(
-                state.disturbance_estimate[axis], -limit, limit
-            )
-        else:
-            state.position_estimate[axis], state.disturbance_estimate[axis] = pose[axis], 0.0
-    state.estimating = own.pose_age < POSE_TIMEOUT
-    state.x, state.y, state.yaw, state.v, state.w = pose[0], pose[1], pose[2], v, w
-    state.drifts = settings.use_correction and not own.exact
-    if state.drifts and state.estimating:
-        predict(state)
-
-
-@compiled
-def _take_role(settings: Record, state: Record, own: Record, heard: Records, ages: Array) -> None:
-    """Settle who leads and who has which slot, and set the robot's target."""
-    hear_leader(settings, state, heard, ages)
-    vouch(state, heard, ages)
-    if not state.leading:
-        elect(settings, state, heard, ages)
-    take_teleop(state, own)
-    if state.leading:
-        call_roll(settings, state, heard, ages)
-    assign_places(settings, state)
-    if not state.leading:
-        follow(settings, state)
-    elif state.estimating:
-        lead(settings, state, own, heard, ages)
-
-
-@compiled
-def _sense(
-    all_settings: Records, states: Records, owns: Records, ranges: Array, heard: Array, ages: Array
-) -> None:
-    settings = all_settings[0]
-    for row in range(len(states)):
-        state, own = states[row], owns[row]
-        _track_motion(settings, state, own)
-        state.fresh_scan = own.scans != state.scans and state.estimating
-        if state.fresh_scan:
-            state.scans, state.action_due = own.scans, state.time
-            take_scan(
-                state.scan, settings, own, ranges[row], corrected(state.correction, own.scan_pose)
-            )
-        state.may_move = state.estimating and own.scan_age < SCAN_TIMEOUT and not own.hold
-        if settings.law == IEC:
-            _take_role(settings, state, own, heard[row], ages[row])
-        else:
-            state.crew.silence = 0.0
-            take_teleop(state, own)
-        state.reason = Reason.NONE
-        if not state.estimating:
-            state.reason = Reason.NO_POSE
-        elif not own.scan_age < SCAN_TIMEOUT:
-            state.reason = Reason.NO_SCAN
-        elif own.hold:
-            state.reason = own.hold
-        elif state.crew.met and state.crew.alone > ELECTION and state.anchor.members > 2:
-            state.reason = Reason.NO_NEIGHBOUR
-        elif state.crew.silence > ANCHOR_TIMEOUT and not state.manual:
-            state.reason = Reason.NO_LEADER
-        if state.reason != Reason.NONE:
-            state.mode = Mode.WAIT
 
 
 @compiled

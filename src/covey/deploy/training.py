@@ -5,7 +5,7 @@ from pathlib import Path
 
 from covey.deploy.nodes import NodeSpec, Value, absolute, chosen, confinement, robot_nodes
 from covey.errors import InputError
-from covey.output import claim_folder
+from covey.output import TRAINING_FILES, claim_folder
 from covey.scenario.fleet import Scenario
 
 SOURCES = ("sim", "gazebo", "robot")
@@ -65,4 +65,4 @@ def training_nodes(settings: TrainerSettings, learners: int, robot: str = "") ->
 def claim_folders(nodes: list[NodeSpec], force: bool, resume: bool) -> list[Path]:
     """Return each trainer's folder. The nodes always resume, so that they can be restarted."""
     folders = [Path(str(n.parameters["out"]), n.namespace) for n in nodes if n.finite]
-    return [claim_folder(folder, folder.name, force, resume) for folder in folders]
+    return [claim_folder(folder, folder.name, force, resume, TRAINING_FILES) for folder in folders]

@@ -143,10 +143,18 @@ def load_config(name: str | Path | None, changes: tuple[str, ...] = ()) -> Train
     """Read a file or a shipped configuration. Its paths are made absolute."""
     path = find("training", name or "default")
     config = read_model(path, TrainingConfig)
-    config = changed(config, changes) if changes else config
-    scenarios = tuple(_located("scenarios", name, path) for name in config.scenarios)
-    model = _located("robots", config.model, path)
-    return config.model_copy(update={"scenarios": scenarios, "model": model})
+    config = _with_paths(config, path)
+    keys = {change.partition("=")[0] for change in changes}
+    if "scenarios" in keys and "families" not in keys | config.model_fields_set:
+        changes = (*changes, "families=[]")
+    return _with_paths(changed(config, changes), Path("--set")) if changes else config
+
+
+def _with_paths(config: TrainingConfig, beside: Path) -> TrainingConfig:
+    scenarios = tuple(_located("scenarios", name, beside) for name in config.scenarios)
+    return config.model_copy(
+        update={"scenarios": scenarios, "model": _located("robots", config.model, beside)}
+    )
 
 
 def _located(kind: str, name: str, beside: Path) -> str:

@@ -45,7 +45,9 @@ class Referee(CoveyNode):
         self._stage = Stage(scenario, self.setting("seed", 0))
         self._stack, self._pausable = self.setting("stack", "safe"), self.setting("gui", False)
         out, count = self.setting("out", ""), len(scenario.names)
-        self._out = claim_folder(Path(out) if out else None, scenario.path.stem)
+        self._out = claim_folder(
+            Path(out) if out else None, scenario.path.stem, also=scenario.outputs
+        )
         self._truth: list[deque[tuple[float, ...]]] = [deque(maxlen=400) for _ in range(count)]
         self._traces, self._touched = records(count, TRACE), np.zeros(count, bool)
         self._traces["reason"] = Reason.NO_POSE

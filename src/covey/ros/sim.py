@@ -47,7 +47,9 @@ class Sim(CoveyNode):
         self._stage = Stage(scenario, self.setting("seed", 0))
         self._stack, self._speed = self.setting("stack", "safe"), self.setting("speed", 1.0)
         out = self.setting("out", "")
-        self._out = claim_folder(Path(out) if out else None, scenario.path.stem)
+        self._out = claim_folder(
+            Path(out) if out else None, scenario.path.stem, also=scenario.outputs
+        )
         count, sensor = len(scenario.names), qos_profile_sensor_data
         self._commands, self._traces = np.zeros((1, count, 2)), records(count, TRACE)
         self._messages = records(count, MESSAGE)

@@ -11,7 +11,7 @@ from covey.learn.checkpoint import Plan
 from covey.learn.config import load_config
 from covey.learn.packets import Codec
 from covey.learn.training import Training
-from covey.output import claim_folder
+from covey.output import TRAINING_FILES, claim_folder
 from covey.ros.apprentice import Apprentice
 from covey.ros.process import CoveyNode, serve
 from covey.ros.topics import DIAGNOSTICS
@@ -35,7 +35,7 @@ class Trainer(CoveyNode):
         names = learner_names(
             load_scenario(scenario_name) if scenario_name else None, config.learners
         )
-        name = self._name = self.get_namespace().strip("/")
+        name = self._name = self.get_namespace().strip("/") or (source != "robot") * names[0]
         if name not in names:
             raise InputError(f"namespace: {name!r} is none of the learners, {', '.join(names)}")
         if source not in SOURCES:
@@ -45,7 +45,9 @@ class Trainer(CoveyNode):
         given, out = self.setting("policy", ""), self.setting("out", "")
         policy = load_policy(Path(given)) if given else None
         resume = self.setting("resume", False)
-        folder = claim_folder(Path(out, name) if out else None, f"train-{name}", resume=resume)
+        folder = claim_folder(
+            Path(out, name) if out else None, f"train-{name}", resume=resume, also=TRAINING_FILES
+        )
         training = Training(
             validate(keys, Plan, "trainer"), policy, folder, self.setting("device", "cpu")
         )

@@ -21,6 +21,8 @@ from covey.control.safe.memory import CELL
 from covey.control.shapes import DEFAULT_SPACING
 from covey.errors import InputError, suggest
 from covey.jit import Array, Record, Records, records
+from covey.output import MAP_FILES
+from covey.scenario.checks import WIDEST_BOUNDS, check
 from covey.scenario.imitator_file import load_imitator
 from covey.scenario.profiles import load_profile
 from covey.scenario.schema import ScenarioFile
@@ -31,7 +33,6 @@ from covey.scenario.yaml_file import changed, read_model
 _CRUISE_SHARE = {"paper": 0.75, "safe": 0.9}
 RADIO_NEIGHBOURS = 8
 _SWITCHING_LIMIT = 0.3
-_WIDEST = 99.0
 # Jiang et al.'s K of 0.4, for their 0.7 m/s.
 _GAIN_PER_SPEED = 0.4 / 0.7
 
@@ -82,7 +83,7 @@ class Scenario:
     @property
     def bounds(self) -> Array:
         """What an exploring fleet is to see: west, south, east, north."""
-        around = np.tile(self.starts[0, :2], 2) + np.repeat([-0.5, 0.5], 2) * _WIDEST
+        around = np.tile(self.starts[0, :2], 2) + np.repeat([-0.5, 0.5], 2) * WIDEST_BOUNDS
         return np.array(self.file.mission.bounds or around)
 
     @property
@@ -94,6 +95,11 @@ class Scenario:
     def follows_a_leader(self) -> bool:
         """Whether the IEC law, with its gains and bounds, applies."""
         return len(self.names) > 1 and self.file.formation.law == "iec"
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """The files that a run writes, beside the usual ones."""
+        return MAP_FILES * self.file.mission.explore
 
     @property
     def drifts(self) -> bool:
@@ -218,9 +224,7 @@ def resolve(file: ScenarioFile, path: Path, robot: Record = None) -> Scenario:
         names = _names(file)
         offsets, linked = shape_of(file, names, starts, headings[0])
         scenario = Scenario(path, file, robot, names, starts, offsets, headings, linked)
-        _check_room(scenario)
-        _check_rates(scenario)
-        _check_bounds(scenario)
+        check(scenario)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return scenario
@@ -228,16 +232,6 @@ def resolve(file: ScenarioFile, path: Path, robot: Record = None) -> Scenario:
 
 def _waypoints(file: ScenarioFile) -> Array:
     return np.array(file.mission.waypoints or [file.robots[0].start[:2]])
-
-
-def _check_bounds(scenario: Scenario) -> None:
-    low, high = scenario.bounds.reshape(2, 2)
-    if not ((low < scenario.starts[0, :2]) & (scenario.starts[0, :2] < high)).all():
-        raise InputError(
-            "mission.bounds: [west, south, east, north] should hold the leader's start"
-        )
-    if (high - low).max() > _WIDEST + 1e-6:
-        raise InputError(f"mission.bounds: wider than the limit of {_WIDEST:.0f} m")
 
 
 def _names(file: ScenarioFile) -> tuple[str, ...]:
@@ -251,41 +245,3 @@ def _names(file: ScenarioFile) -> tuple[str, ...]:
         for name in (name for spell in getattr(file.faults, key) for name in spell.robots):
             index_of(name, names, f"faults.{key}")
     return names
-
-
-def _check_room(scenario: Scenario) -> None:
-    robot, names, formation = scenario.robot, scenario.names, scenario.file.formation
-    needed = scenario.least_spacing
-    apart = np.linalg.norm(scenario.offsets[:, None] - scenario.offsets, axis=2)
-    for i, j in np.argwhere(np.triu(apart < needed, 1)):
-        key = "formation.offsets" if formation.offsets else "robots"
-        raise InputError(
-            f"{'formation.spacing' if formation.shape else key}: {names[i]} and {names[j]} would "
-            f"be {apart[i, j]:.2f} m apart, and need {needed:.2f} m to turn"
-        )
-    mission = scenario.file.mission
-    for key, speed in (
-        ("speed", mission.speed or 0),
-        *(("velocity", v[1]) for v in mission.velocity),
-    ):
-        if speed > robot["max_speed"]:
-            raise InputError(
-                f"mission.{key}: {speed} is above the robot's {robot['max_speed']} m/s"
-            )
-    if mission.explore and formation.law != "iec":
-        raise InputError("mission.explore: needs a leader, and so formation.law: iec")
-
-
-def _check_rates(scenario: Scenario) -> None:
-    lidar = scenario.file.lidar
-    if lidar.range_min >= lidar.range_max:
-        raise InputError("lidar.range_min: should be less than range_max")
-    design = scenario.design
-    if scenario.follows_a_leader and (violations := design.violations()):
-        better = design.suggestion()
-        advice = f"try gains: {{k: {better.k}, gamma: {better.gamma}, iota: {better.iota}}}"
-        if better.rate > 200:
-            advice = "no gains pass at any control.rate: use a star, or lower eta and w"
-        elif better.rate > design.rate:
-            advice += f" with control: {{rate: {better.rate}}}"
-        raise InputError(f"formation.gains: {', '.join(violations)}; {advice}")

@@ -2,6 +2,7 @@
 
 import math
 
+from covey.control.crew import has
 from covey.control.params import IEC
 from covey.control.plane import clamp, norm, rotate
 from covey.control.safe.claims import CLAIMS, gather_claims
@@ -234,5 +235,6 @@ def announce(state: Record, message: Record) -> None:
         )
         message.anchor.ahead_x *= not state.leading
         message.anchor.ahead_y *= not state.leading
+    message.lag *= not has(state.anchor.absent, state.index)
     in_slot = state.mode == Mode.FORMATION and not state.roaming
     message.holding = message.holding and (state.leading or in_slot)
