@@ -37,8 +37,8 @@ setup(
     install_requires=[
         "jinja2>=3.0",
         "mcap>=1.3",
-        "numba>=0.58",
-        "numpy>=1.22",
+        "numba>=0.57.1,!=0.58.0",
+        "numpy>=1.21.5",
         "pillow>=10.1",
         "plotly>=5.18",
         "pycollada>=0.8",

@@ -171,5 +171,5 @@ def nothing_sensed(rows: int, robots: int, beams: int) -> Sensed:
 
 def as_floats(signals: Records) -> Array:
     """Return a view of `MESSAGE` or `TRACE` records with one more axis, of their values."""
-    floats: Array = signals[..., None].view(np.float64)
+    floats: Array = signals.view((np.float64, (signals.itemsize // 8,)))
     return floats
