@@ -74,6 +74,12 @@ def test_distances_outlast_the_radio_and_a_lost_robot(fault):
     assert abs(sides(run)[-100:, 2] - 1).max() < 0.03
 
 
+def test_a_commanded_velocity_ends_at_its_last_time_and_not_at_one_between():
+    mission = {"waypoints": [], "velocity": [[0, 0.2, 0], [1, 0.2, 0], [2, 0.2, 0]]}
+    run = fly(scenario([(0, 0, 0)], mission=mission, control={"rate": 16}))
+    assert run.result["time"] == 2
+
+
 def test_nine_robots_keep_a_rigid_square_to_a_waypoint():
     slots = shape_offsets("square", 9, 1.0)
     starts = np.column_stack([1.2 * slots, np.linspace(-1, 1, 9)]).tolist()

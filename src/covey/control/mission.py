@@ -34,8 +34,8 @@ def _aim_past_the_lost(settings: Record, state: Record, heard: Records, ages: Ar
 def follow_velocity(settings: Record, state: Record) -> None:
     """Set the commanded speed and heading for this moment, and a target that lies that way."""
     frames, k = settings.velocities, 0
-    state.driven += state.dt * state.may_move
-    while k < settings.keyframes - 2 and frames[k + 1, 0] < state.driven:
+    state.driven += state.dt * (state.may_move and state.dt < 1)
+    while k < settings.keyframes - 2 and frames[k + 1, 0] <= state.driven:
         k += 1
     share = (state.driven - frames[k, 0]) / (frames[k + 1, 0] - frames[k, 0])
     state.anchor.finished, state.anchor.driven = share >= 1, state.driven
