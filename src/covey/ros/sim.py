@@ -54,7 +54,7 @@ class Sim(CoveyNode):
         self._commands, self._traces = np.zeros((1, count, 2)), records(count, TRACE)
         self._messages = records(count, MESSAGE)
         self._commanded, self._alive = np.zeros(count, bool), np.ones(count, bool)
-        self._quiet, self._began = np.zeros(count), 0.0
+        self._heard, self._quiet, self._began = np.zeros(count, bool), np.zeros(count), 0.0
         self._scans, self._steps, self._due = np.zeros(count, int), 0, 0.0
         self._deadline, self._joined = time.monotonic() + _START_PATIENCE, False
 
@@ -131,9 +131,12 @@ class Sim(CoveyNode):
             self._inbox.deliver()
             now = time.monotonic()
             answered = (self._traces["time"] > after) & self._commanded
-            if now > began + _STEP_PATIENCE:
-                self._alive &= answered
-            if now >= self._due and answered[self._alive].all():
+            self._heard |= answered
+            late = now > began + _STEP_PATIENCE
+            if late:
+                # One that has never answered may have missed this step, and is asked again.
+                self._alive &= answered | (~self._heard & (now < self._deadline))
+            if now >= self._due and (late or answered[self._alive].all()):
                 return
 
     def _publish_sensors(self, stamp: Any) -> None:
