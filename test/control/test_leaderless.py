@@ -20,8 +20,8 @@ CRUISE = {"waypoints": [], "velocity": [[0, 0.2, 0], [20, 0.2, 0], [35, 0.15, -1
 LAWS = ["distance", "learned"]
 
 
-def fly(fleet):
-    return Mission(fleet, load_policy(), "safe", 0).run()
+def fly(fleet, seed=0):
+    return Mission(fleet, load_policy(), "safe", seed).run()
 
 
 def sides(run):
@@ -90,12 +90,13 @@ def test_nine_robots_keep_a_rigid_square_to_a_waypoint():
     assert run.samples["error"][25 * 20].max() < 0.08
 
 
-def test_the_learned_law_is_not_fooled_by_walls():
-    walls = [{"box": [4, y, 14, 0.2]} for y in (1.4, -3.4)]
+@pytest.mark.parametrize(("seed", "left"), [(0, 1.4), (1, 1.1), (2, 2.2)])
+def test_the_learned_law_is_not_fooled_by_walls(seed, left):
+    walls = [{"box": [4, y, 14, 0.2]} for y in (left, -3.4)]
     keys = {"mission": {"velocity": [[0, 0.2, 0], [35, 0.2, 0]]}, "world": {"obstacles": walls}}
-    run = fly(shipped("triangle", **keys))
+    run = fly(shipped("triangle", **keys), seed)
     assert not run.scenario.hears.any()
-    assert abs(sides(run)[-300:] - 1).max() < 0.05
+    assert abs(sides(run)[-300:] - 1).max() < 0.03
     assert np.ptp(run.samples["y"][-300:, 0]) < 0.15
 
 

@@ -4,7 +4,7 @@ import math
 
 from covey.control.drive import within_limits
 from covey.control.leaderless.distance import pull, to_steered_point, to_wheels, unfold
-from covey.control.leaderless.picture import glimpse_at, view_of
+from covey.control.leaderless.picture import glimpse_at, keep_two, view_of
 from covey.control.leaderless.tracks import FORGOTTEN, carry_tracks, update_tracks
 from covey.control.mission import follow_velocity
 from covey.control.params import LEARNED
@@ -44,6 +44,8 @@ def look(settings: Record, state: Record) -> None:
     update_tracks(settings, state)
     if settings.plain:
         glimpse_at(settings.robot, state.safe.sight, settings.range_max, True, state.glimpse)
+    elif settings.law == LEARNED:
+        keep_two(state.glimpse, _wanted(settings, 0, 1))
 
 
 @compiled

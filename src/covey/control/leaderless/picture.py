@@ -14,8 +14,9 @@ PIXELS = 50
 MAX_POINTS = 96
 # The paper's image spans 5 m each way.
 _PLAIN_PIXEL = 0.2
-# Pieces of a wall that is seen edge-on look like turrets, but come in chains closer than this.
-_CHAINED = 0.3
+# Pieces of a wall that is seen edge-on look like turrets, but come in chains closer than this,
+# or than this share of their distance. A piece has few returns, or no more than the next one.
+_CHAINED, _CHAINED_SHARE, _FEW = 0.3, 0.14, 3
 
 # Points in the odometry frame's directions, from where the axle was when they were seen.
 GLIMPSE = layout(count=int, points=(float, (MAX_POINTS, 2)))
@@ -30,8 +31,10 @@ def _is_chained(sight: Record, n: int) -> bool:
         other = sight.clusters[(n + side) % sight.count]
         a = sight.order[cluster.first if side < 0 else cluster.last - 1]
         b = sight.order[other.last - 1 if side < 0 else other.first]
-        near = norm(scan.xs[a] - scan.xs[b], scan.ys[a] - scan.ys[b]) < _CHAINED
-        if sight.count > 1 and near and other.last - other.first >= cluster.last - cluster.first:
+        apart = norm(scan.xs[a] - scan.xs[b], scan.ys[a] - scan.ys[b])
+        near = apart < max(_CHAINED, _CHAINED_SHARE * cluster.mean)
+        piece = cluster.last - cluster.first <= max(other.last - other.first, _FEW)
+        if sight.count > 1 and near and piece:
             return True
     return False
 
@@ -53,6 +56,20 @@ def glimpse_at(
             point = glimpse.points[glimpse.count]
             point[0], point[1] = x - scan.x - axle_x, y - scan.y - axle_y
             glimpse.count += 1
+
+
+@compiled
+def keep_two(glimpse: Record, spacing: float) -> None:
+    """Keep the likeliest teammates of a triangle: the two that are nearest to `spacing` away."""
+    points = glimpse.points
+    while glimpse.count > 2:
+        worst, most = 0, -1.0
+        for n in range(glimpse.count):
+            off = abs(norm(points[n, 0], points[n, 1]) - spacing)
+            if off > most:
+                worst, most = n, off
+        glimpse.count -= 1
+        points[worst, 0], points[worst, 1] = points[glimpse.count, 0], points[glimpse.count, 1]
 
 
 @compiled
