@@ -36,6 +36,7 @@ setup(
     entry_points={"console_scripts": ["covey = covey.cli:main"]},
     install_requires=[
         "jinja2>=3.0",
+        "llvmlite>=0.40",
         "mcap>=1.3",
         "numba>=0.57.1,!=0.58.0",
         "numpy>=1.21.5",

@@ -57,8 +57,8 @@ def compiled(function: _Function) -> _Function:
 
 
 def inner(function: _Function) -> _Function:
-    """The same, for a hot function that makes no arrays: it skips counting references to them."""
-    return cast(_Function, _Kernel(function, _nrt=False))
+    """The same, for a hot function that makes no arrays: inlined, with no reference counts."""
+    return cast(_Function, _Kernel(function, _nrt=False, forceinline=True))
 
 
 def uncompiled(kernel: _Function) -> _Function:

@@ -11,7 +11,11 @@ from gymnasium.utils.env_checker import check_env
 from support import ROOT
 
 import covey.envs  # noqa: F401
+from covey.control.observation import see
+from covey.learn.config import load_config
+from covey.learn.task import AvoidTask, blank_policy
 from covey.scenario.policy_file import load_policy
+from covey.scenario.profiles import load_profile
 
 
 @pytest.mark.filterwarnings("error")
@@ -41,3 +45,15 @@ def test_the_example_trains_stable_baselines3(tmp_path):
     script = ROOT / "examples/stable_baselines.py"
     subprocess.run([sys.executable, script, tmp_path / "td3.npz", "4000"], check=True)
     assert load_policy(tmp_path / "td3.npz").weights[1].shape == (500, 500)
+
+
+@pytest.mark.parametrize("beams", [24, 25, 100, 360])
+def test_a_sector_holds_the_nearest_return_of_its_beams(beams):
+    config, robot = load_config(None), load_profile("waffle_pi")
+    task = AvoidTask(config, robot, blank_policy(config, robot), 2, (0,), beams)
+    expected = np.ones((task.rows, 24), np.float32)
+    for row, ranges in zip(expected, task.simulator.ranges.reshape(-1, beams), strict=True):
+        for beam in np.flatnonzero(ranges):
+            see(row, beam * 2 * np.pi / beams, ranges[beam])
+    assert 0.2 < (expected < 1).mean() < 1
+    assert task.observations[:, :24] == pytest.approx(expected)

@@ -6,7 +6,7 @@ from support import IDEAL_LIDAR, distance_to, footprint
 
 from covey.scenario.generators import generate
 from covey.scenario.profiles import load_profile
-from covey.scenario.scenery import obstacle_body
+from covey.scenario.scenery import Body, obstacle_body, path_edges
 from covey.scenario.schema import Faults, Lidar, Obstacle
 from covey.sim.simulator import Simulator
 
@@ -46,9 +46,19 @@ def turret(x, y, yaw):
     return np.array([x - 0.064 * math.cos(yaw), y - 0.064 * math.sin(yaw)])
 
 
-@pytest.mark.parametrize(("seed", "beams"), [(0, 360), (1, 247), (2, 24), (3, 90)])
-def test_the_fast_lidar_equals_a_slow_one(seed, beams):
-    random, obstacles = np.random.default_rng(seed), generate("clutter", seed)
+@pytest.mark.parametrize(
+    ("family", "seed", "beams"),
+    [
+        ("clutter", 0, 360),
+        ("clutter", 1, 247),
+        ("clutter", 2, 24),
+        ("clutter", 3, 90),
+        ("posts", 4, 32),
+        ("posts", 5, 25),
+    ],
+)
+def test_the_fast_lidar_equals_a_slow_one(family, seed, beams):
+    random, obstacles = np.random.default_rng(seed), generate(family, seed)
     starts = random.uniform((3, -4, -4), (7, 0, 4), (40, 3))
     apart = np.min([obstacle_body("", o).distances(starts[:, :2]) for o in obstacles], 0)
     starts = starts[apart > 0.2][:3]
@@ -64,6 +74,51 @@ def test_the_fast_lidar_equals_a_slow_one(seed, beams):
 def test_no_beam_slips_through_a_corner():
     simulator, _ = simulate([(0.064, 0, 0)], [{"box": [0, 0, 2, 2]}])
     assert simulator.ranges[0, 0, 45::90] == pytest.approx([math.sqrt(2)] * 4)
+
+
+def test_no_beam_slips_between_the_short_edges_of_a_wall():
+    # Every beam, the most oblique too, is aimed at a joint.
+    angles = np.radians(np.arange(-80, 81))
+    wall = path_edges(np.column_stack([np.full(161, 0.5), 0.5 * np.tan(angles)]))
+    simulator, _ = simulate([(0.064, 0, 0)])
+    simulator.load(0, [Body("wall", wall, closed=False)], np.array([[0.064, 0, 0]]), 0)
+    simulator.sense()
+    ranges = np.roll(simulator.ranges[0, 0], 80)
+    assert ranges[:161] == pytest.approx(0.5 / np.cos(angles), abs=1e-4)
+    assert not ranges[161:].any()
+
+
+def test_an_edge_in_line_with_the_lidar_is_not_seen_behind_it():
+    ranges = simulate([(0.064, 0, 0)], [{"box": [2, 0.5, 1, 1]}])[0].ranges[0, 0]
+    assert ranges[1] == pytest.approx(1.5, abs=1e-3)
+    assert not ranges[35:].any()
+
+
+@pytest.mark.parametrize(("origin", "length"), [(0, 4), (5e6, 4), (0, 2000)])
+def test_far_off_places_and_long_walls_lose_no_precision(origin, length):
+    wall = [{"box": [origin + 1.5, origin + 0.001 + length / 2, 1, length]}]
+    simulator, _ = simulate([(origin + 0.064, origin, 0)], wall)
+    ranges = simulator.ranges[0, 0]
+    assert ranges[1:70] == pytest.approx(1 / np.cos(np.radians(np.arange(1, 70))), abs=1e-3)
+    assert not ranges[90:-1].any()
+    assert simulator.bases["clearance"][0, 0] == pytest.approx(1 - 0.064 - 0.069)
+
+
+def test_copies_of_a_world_outlast_it_and_reveal_obstacles_apart():
+    simulator = Simulator(load_profile("waffle_pi"), Lidar(**IDEAL_LIDAR), Faults(), 5, 1, 0.05)
+
+    def load(world, **post):
+        simulator.load(world, [obstacle_body("", Obstacle(**post))], np.zeros((0, 3)), 0)
+
+    load(0, circle=[1.5, 0, 0.5])
+    load(3, circle=[2.5, 0, 0.5], appears_within=1)
+    simulator.repeat(np.array([0, 0, 0, 3, 3]), 0)
+    load(0, circle=[2, 0, 0.5])
+    load(1, circle=[3, 0, 0.5])
+    for world, x in enumerate([0, 0, 0, 1.2, 0]):
+        simulator.place(world, 0, (x + 0.064, 0, 0))
+    simulator.sense()
+    assert simulator.ranges[:, 0, 0] == pytest.approx([1.5, 2.5, 1, 0.8, 0])
 
 
 def test_a_teammate_shows_only_as_its_turret():

@@ -2,7 +2,7 @@
 
 import math
 
-from covey.control.plane import clamp
+from covey.control.plane import clamp, rotate
 from covey.jit import Record, compiled, layout
 
 # A robot profile; `covey.scenario.schema.Profile` describes the fields.
@@ -39,7 +39,20 @@ def respond(
     left, right = v - w * half, v + w * half
     left += clamp(clamp(command_v - command_w * half, -limit, limit) - left, -change, change)
     right += clamp(clamp(command_v + command_w * half, -limit, limit) - right, -change, change)
-    return (left + right) / 2, (right - left) / (2 * half)
+    return (left + right) / 2, (right - left) * (1 / robot.wheel_separation)
+
+
+@compiled
+def arc(v: float, w: float, dt: float) -> tuple[float, float, float, float]:
+    """Return how far ahead and to the left `dt` takes a robot, and its turn's cosine and sine.
+
+    The series hold for the turn of one control period, and cost far less than `math.sin`.
+    """
+    half = w * dt / 2
+    square = half * half
+    sinc = 1 - square * (1 / 6 - square * (1 / 120 - square * (1 / 5040)))
+    cos, sin = 1 - square * (1 / 2 - square * (1 / 24 - square * (1 / 720))), half * sinc
+    return v * dt * sinc * cos, v * dt * sinc * sin, 1 - 2 * sin * sin, 2 * sin * cos
 
 
 @compiled
@@ -47,10 +60,9 @@ def advance(
     x: float, y: float, yaw: float, v: float, w: float, dt: float
 ) -> tuple[float, float, float]:
     """Return the pose after `dt` along an arc."""
-    half_turn = w * dt / 2
-    chord = v * dt * (1 - half_turn * half_turn / 6)
-    heading = yaw + half_turn
-    return x + chord * math.cos(heading), y + chord * math.sin(heading), yaw + w * dt
+    ahead, left, _, _ = arc(v, w, dt)
+    dx, dy = rotate(ahead, left, yaw)
+    return x + dx, y + dy, yaw + w * dt
 
 
 @compiled

@@ -52,7 +52,8 @@ class Policy:
 
 def to_command(actions: Array, max_speed: float, max_turn: float) -> Array:
     """Map actions in [-1, 1] (rows, 2) to speed and turn rate."""
-    command: Array = (actions + np.array([1.0, 0.0])) * np.array([max_speed / 2, max_turn])
+    command = np.multiply(actions, max_turn, dtype=float)
+    command[:, 0] = np.add(actions[:, 0], 1, dtype=float) * (max_speed / 2)
     return command
 
 

@@ -13,6 +13,7 @@ from covey.jit import Array, Record, Records, compiled, inner, layout, records
 from covey.learn.config import Reward, TrainingConfig
 from covey.learn.grounds import FIRST_WORLD_SEED, PLACES, Ground, Grounds
 from covey.scenario.schema import Faults, Lidar
+from covey.sim.lanes import WIDTH, fill, gather, lesser, store, where
 from covey.sim.noise import streams, uniform
 from covey.sim.simulator import Simulator
 
@@ -54,7 +55,7 @@ def reward_weights(config: TrainingConfig) -> Records:
     return np.array([tuple(config.reward.model_dump().values())], REWARD)
 
 
-@compiled
+@inner
 def earned(
     weights: Record,
     progress: float,
@@ -102,9 +103,9 @@ class AvoidTask:
         self.rows, self._state = worlds * config.robots, records(shape, ROW)
         self._state["stream"] = streams(self._first_seed, 1, self.rows).reshape(shape)
         self._places, self._commands = np.zeros((worlds, PLACES, 2)), np.zeros((*shape, 2))
-        self._steps, self._shown = 0, np.arange(worlds) % _DISTINCT_WORLDS
+        self._steps, self._shown = 0, np.arange(worlds) * min(worlds, _DISTINCT_WORLDS) // worlds
         self.observations = np.empty((self.rows, SIZE), np.float32)
-        self._sectors = np.array([sector_of(k * math.tau / beams) for k in range(beams)], np.uint8)
+        self._sectors = _sector_beams(beams)
         self._load_all()
         self.restart()
 
@@ -152,7 +153,7 @@ class AvoidTask:
         _draw_episodes(self._state, self.simulator.bases, self._places, ended, lost)
 
     def _sense(self, placed: Array) -> None:
-        self.simulator.sense(only_placed=True)
+        self.simulator.sense(placed)
 
     def _start_afresh(self, ended: Array, lost: Array) -> None:
         self._draw_episodes(ended, lost)
@@ -209,6 +210,14 @@ class AvoidTask:
         self.simulator.restore(state)
 
 
+def _sector_beams(beams: int) -> Array:
+    """Return a column of beams for each sector; one that has fewer repeats them."""
+    sectors = np.array([sector_of(k * math.tau / beams) for k in range(beams)])
+    most = np.bincount(sectors).max()
+    columns = [np.resize(np.flatnonzero(sectors == sector), most) for sector in range(SECTORS)]
+    return np.column_stack(columns).astype(np.uint16)
+
+
 @compiled
 def _limit(robots: Records, commands: Array) -> None:
     for row in range(len(commands)):
@@ -231,9 +240,12 @@ def _observe(
             base, observation = bases[k], out[k]
             dx, dy = rows[k].goal[0] - base.x, rows[k].goal[1] - base.y
             begin(observation, dx, dy, base.yaw, commands[k, 0], commands[k, 1])
-            for beam in range(len(sectors)):
-                share = ranges[k, beam] * (1 / RANGE_SCALE) if ranges[k, beam] > 0 else 1.0
-                observation[sectors[beam]] = min(observation[sectors[beam]], share)
+            for first in (0, SECTORS - WIDTH):
+                least = fill(1.0)
+                for n in range(len(sectors)):
+                    share = gather(ranges[k], sectors[n], first) * (1 / RANGE_SCALE)
+                    least = lesser(least, where(share > 0, share, 1.0))
+                store(observation, first, least)
 
 
 @inner
@@ -267,7 +279,7 @@ def _judge(
 def place(base: Record, row: Record, x: float, y: float, yaw: float) -> None:
     """Put a robot at rest at a pose."""
     base.x, base.y, base.yaw, base.v, base.w = x, y, yaw, 0.0, 0.0
-    base.next_scan, base.near_count, row.turn = 0.0, -1, 0.0
+    base.next_scan = row.turn = 0.0
 
 
 @compiled

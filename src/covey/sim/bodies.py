@@ -1,7 +1,10 @@
 """The simulator's tables of obstacles and robots, and how obstacles move and appear."""
 
+import numpy as np
+
 from covey.control.plane import norm, segment_distance
 from covey.jit import Array, Record, Records, inner, layout
+from covey.scenario.scenery import Body
 from covey.sim.edges import ABSENT, AX, AY, BX, BY, HOME, RADIUS
 
 BODY = layout(
@@ -15,8 +18,16 @@ BODY = layout(
     shift_x=float,  # from where it started
     shift_y=float,
     appeared_at=float,
+    middle_x=float,
+    middle_y=float,
+    notices_within=float,  # of its middle; a robot any farther cannot reveal it
 )
-WORLD = layout(steps=int, edges=int, changing=int, changing_edges=int)  # what changes comes first
+WORLD = layout(
+    steps=int,
+    table=int,  # the world whose edges it uses: copies share them, to stay in the processor's cache
+    blocks=int,
+    changing=int,  # bodies
+)
 BASE = layout(
     x=float,
     y=float,
@@ -34,15 +45,21 @@ BASE = layout(
     yaw_error=float,  # a metre
     clearance=float,
     nearest=int,  # a body's index, or -1 - the index of a teammate
-    near_count=int,  # runs of edges listed around (near_x, near_y)
-    near_x=float,
-    near_y=float,
     next_scan=float,
     scans=int,
     scan_time=float,
     scan_pose=(float, 3),
     stream="u8",
 )
+
+
+def changing_body(body: Body, first: int) -> tuple[float, ...]:
+    """Return the `BODY` of an obstacle whose edges start at `first` in the table."""
+    ends = body.edges[:, :RADIUS].reshape(-1, 2)
+    size = np.linalg.norm(ends - ends.mean(0), axis=1).max() + body.edges[:, RADIUS].max()
+    motion = (body.appears_within, *body.travel, body.speed, not body.appears_within)
+    notice = (*ends.mean(0), size + body.appears_within + 1e-6)
+    return (first, first + len(body.edges), *motion, 0, 0, 0, *notice)
 
 
 @inner
@@ -61,15 +78,15 @@ def update_body(body: Record, edges: Array, bases: Records, time: float) -> None
     if length > 0:
         share = 1 - abs(body.speed * time / length % 2 - 1)
         body.shift_x, body.shift_y = share * body.travel_x, share * body.travel_y
-    put_body(body, edges)
-    if body.present:
-        return
-    for k in range(body.first, body.last):
-        for i in range(len(bases)):
+        put_body(body, edges)
+    for i in range(len(bases)):
+        x, y = bases[i].x - body.shift_x, bases[i].y - body.shift_y
+        if body.present or norm(x - body.middle_x, y - body.middle_y) > body.notices_within:
+            continue
+        for k in range(body.first, body.last):
             apart = segment_distance(
                 bases[i].x, bases[i].y, edges[AX, k], edges[AY, k], edges[BX, k], edges[BY, k]
             )
             if apart - edges[HOME + RADIUS, k] <= body.appears_within:
                 body.present, body.appeared_at = True, time
-    if body.present:
-        put_body(body, edges)
+                put_body(body, edges)

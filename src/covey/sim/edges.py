@@ -1,98 +1,129 @@
-"""A world's edges as one table, and a quick first look at those that are near a robot.
+"""A world's edges as one table, and a robot's look at those that are near it.
 
-The first look is rough, in single precision and without branches, so that it runs on many edges at
-once. It only decides which edges, and which beams, get the exact tests.
+The table is cut into blocks of neighbours, each with a bounding box. The look takes a block at a
+time, in single precision about the lidar, and sorts out what the lidar and the footprint must try.
 """
 
-import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from covey.control.plane import norm, segment_distance
 from covey.jit import Array, Record, inner
+from covey.scenario.scenery import Body
+from covey.sim.lanes import WIDTH, aligned, greater, lesser, lowest, offsets, root, store, where
 
 # The table's rows: where each edge is now, whose it is, and where it began.
 AX, AY, BX, BY, RADIUS, BODY, HOME = range(7)
 ROWS = HOME + BODY
 # The radius of an edge that is not there.
-ABSENT = -1e6
-# Edges are listed in whole blocks of this many, and the table is padded to them.
-BLOCK = 16
-# The first look's rows: a distance that is never too great, and the first and last beam to try.
-GAP, FIRST, LAST = range(3)
+ABSENT = np.nan
+# The rows of the blocks' boxes.
+WEST, SOUTH, EAST, NORTH = range(4)
+# The rows of a look. A circle's centre is MIDDLE, and its squared radius is ALONG_X. A segment's
+# MIDDLE and ALONG are scaled: see `look`.
+MIDDLE_X, MIDDLE_Y, ALONG_X, ALONG_Y, GAP = range(5)
+# What a look lists: segments and circles within the lidar's range, and edges that may be touched.
+SEGMENTS, CIRCLES, CLOSE = range(3)
 
-# How far a robot may move before the edges around it are listed again.
-_RELIST = 0.5
-_F = np.float32
+# A segment whose line passes this near the lidar is seen edge-on, and hides nothing.
+_EDGE_ON = 1e-4
+# Segments are this much longer at each end, so that no beam slips through a corner.
+_ALLOWANCE = 1e-5
+# Blocks follow strips of this width.
+_STRIP = 2.5
+
+
+class Look(NamedTuple):
+    """Room for one robot's look, with a column of `seen` for each edge, and then each teammate."""
+
+    seen: Array
+    listed: Array  # (3, columns): the columns in each list
+    counts: Array  # (3,): their lengths
+
+
+def blank_look(columns: int) -> Look:
+    """Return room for a look."""
+    seen = aligned((GAP + 1, columns + -columns % WIDTH), np.float32)
+    return Look(seen, np.empty((3, columns), np.uint32), np.zeros(3, np.int64))
+
+
+def tabulate(changing: Sequence[Body], fixed: Sequence[Body]) -> tuple[Array, Array]:
+    """Return the table of these bodies, and its boxes. Changing bodies come first, in order."""
+    bodies = [*changing, *fixed]
+    owners = np.repeat(np.arange(len(bodies)), [len(body.edges) for body in bodies])
+    edges = np.concatenate([np.zeros((0, 5)), *(body.edges for body in bodies)])
+    strips, ys = (edges[:, AX] + edges[:, BX]) // (2 * _STRIP), edges[:, AY] + edges[:, BY]
+    order = np.lexsort((ys * (strips % 2 - 0.5), strips))
+    first = sum(len(body.edges) for body in changing)
+    order = np.concatenate([np.arange(first), order[order >= first]])
+    edges, owners, spare = edges[order].T, owners[order], -len(order) % WIDTH
+    table = np.pad(np.vstack([edges, owners, edges]), ((0, 0), (0, spare)))
+    table[RADIUS, len(order) :] = ABSENT
+    travel = np.array([body.travel for body in bodies]).reshape(-1, 2)[owners].T
+    low = np.minimum(edges[:BX], edges[BX:RADIUS]) - edges[RADIUS] + travel.clip(max=0)
+    high = np.maximum(edges[:BX], edges[BX:RADIUS]) + edges[RADIUS] + travel.clip(min=0)
+    starts = np.arange(0, len(order), WIDTH)
+    boxes = np.vstack([np.minimum.reduceat(low, starts, 1), np.maximum.reduceat(high, starts, 1)])
+    return table, np.pad(boxes, ((0, 0), (0, -len(starts) % WIDTH)), constant_values=np.inf)
 
 
 @inner
-def list_near(base: Record, world: Record, edges: Array, reach: float, near: Array) -> None:
-    """Keep in `near` runs (first, end) that hold all edges that can be within `reach`."""
-    if base.near_count >= 0 and norm(base.x - base.near_x, base.y - base.near_y) < _RELIST:
-        return
-    base.near_x, base.near_y, count = base.x, base.y, 0
-    for first in range(0, world.edges, BLOCK):
-        wanted, k = first < world.changing_edges, first
-        while not wanted and k < first + BLOCK:
-            apart = segment_distance(
-                base.x, base.y, edges[AX, k], edges[AY, k], edges[BX, k], edges[BY, k]
-            )
-            wanted, k = apart - edges[RADIUS, k] < reach + _RELIST, k + 1
-        if wanted and not (count and near[count - 1, 1] == first):
-            near[count, 0], count = first, count + 1
-        if wanted:
-            near[count - 1, 1] = first + BLOCK
-    base.near_count = count
+def _append(listed: Array, count: int, first: int, bits: int) -> int:
+    while bits:
+        listed[np.uint64(count)] = first + lowest(bits)
+        count, bits = count + 1, bits & (bits - 1)
+    return count
 
 
 @inner
-def turns(x: np.float32, y: np.float32) -> np.float32:
-    """Return atan2(y, x) in whole turns, to within 2e-5 of one."""
-    ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + _F(1e-20))
-    square = ratio * ratio
-    angle = ratio * (
-        _F(0.1590298)
-        + square * (_F(-0.0511165) + square * (_F(0.0232785) - square * _F(0.0062049)))
-    )
-    angle = _F(0.25) - angle if abs(y) > abs(x) else angle
-    angle = _F(0.5) - angle if x < 0 else angle
-    return -angle if y < 0 else angle
+def _look_at_block(
+    base: Record, edges: Array, k: int, reach: float, touch: float, seen: Array
+) -> tuple[int, int, int]:
+    x, y, radius = base.lidar_x, base.lidar_y, offsets(edges[RADIUS], k, 0.0)
+    ax, ay = offsets(edges[AX], k, x), offsets(edges[AY], k, y)
+    dx, dy = offsets(edges[BX], k, x) - ax, offsets(edges[BY], k, y) - ay
+    square, area = dx * dx + dy * dy, ax * dy - ay * dx
+    share = lesser(greater((ax * dx + ay * dy) / (-1e-12 - square), 0.0), 1.0)
+    px, py = ax + share * dx, ay + share * dy
+    apart, circles, rounding = px * px + py * py, radius > 0, 1e-6 * (abs(ax) + abs(ay))
+    # A beam u meets a segment's line at the inverse distance u x ALONG, and meets the segment if
+    # u x MIDDLE is no greater in size.
+    scale, length = 1.0 / area, abs(dx) + abs(dy)
+    narrow = length / (area * (length * 0.500001 + _ALLOWANCE))
+    store(seen[MIDDLE_X], k, where(circles, ax, (ax + 0.5 * dx) * narrow))
+    store(seen[MIDDLE_Y], k, where(circles, ay, (ay + 0.5 * dy) * narrow))
+    store(seen[ALONG_X], k, where(circles, radius * radius, dx * scale))
+    store(seen[ALONG_Y], k, dy * scale)
+    store(seen[GAP], k, root(apart) - radius - rounding)
+    seeing, touching = radius + reach, radius + rounding + touch
+    near = (radius * radius < apart) & (apart < seeing * seeing)
+    sideways = _EDGE_ON**2 * square < area * area
+    return near & sideways, near & circles, apart < touching * touching
 
 
 @inner
 def look(
-    edges: Array, first: int, end: int, x: float, y: float, yaw: float, beams: int, seen: Array
+    base: Record, edges: Array, boxes: Array, blocks: int, reach: float, touch: float, out: Look
 ) -> None:
-    """Fill a run of `seen` for a lidar at (x, y, yaw). Beams count on past a whole turn."""
-    start, count = _F(2 - yaw / math.tau % 1), _F(beams)
-    for k in range(np.uint64(first), np.uint64(end)):
-        ax, ay, radius = _F(edges[AX, k] - x), _F(edges[AY, k] - y), _F(edges[RADIUS, k])
-        bx, by = _F(edges[BX, k] - x), _F(edges[BY, k] - y)
-        dx, dy = bx - ax, by - ay
-        along = min(max(-(ax * dx + ay * dy) / (dx * dx + dy * dy + _F(1e-12)), _F(0)), _F(1))
-        px, py = ax + along * dx, ay + along * dy
-        square = px * px + py * py
-        seen[GAP, k] = np.sqrt(square) - radius - _F(1e-3) - _F(1e-6) * (abs(ax) + abs(ay))
-        bearing = turns(ax, ay)
-        span = turns(bx, by) - bearing
-        span -= np.floor(span + _F(0.5))
-        tangent = radius / np.sqrt(max(square - radius * radius, _F(1e-12)))
-        margin = min(tangent * _F(1 / math.tau), _F(0.25)) + _F(5e-5)
-        # From almost on an edge, it is not clear which way round the span goes.
-        margin = _F(0.26) if abs(span) > _F(0.499) else margin
-        seen[FIRST, k] = np.ceil((start + bearing + min(span, _F(0)) - margin) * count)
-        seen[LAST, k] = np.floor((start + bearing + max(span, _F(0)) + margin) * count)
-
-
-@inner
-def shortlist(seen: Array, near: Array, runs: int, reach: float, beams: bool, listed: Array) -> int:
-    """List the edges within `reach`, and if `beams` only those that one may hit. Count them."""
-    count, limit = np.uint64(0), _F(reach)
-    for run in range(runs):
-        for k in range(np.uint64(near[run, 0]), np.uint64(near[run, 1])):
-            listed[count] = k
-            count += np.uint64(
-                (seen[GAP, k] < limit) & ((seen[LAST, k] >= seen[FIRST, k]) | (not beams))
-            )
-    return np.int64(count)  # type: ignore[return-value]
+    """List the edges within `reach` of a robot's lidar, and those within `touch`."""
+    x, y, limit = base.lidar_x, base.lidar_y, max(reach, touch) ** 2
+    segments = circles = close = 0
+    for first in range(0, blocks, WIDTH):
+        dx = greater(offsets(boxes[WEST], first, x), 0.0 - offsets(boxes[EAST], first, x))
+        dy = greater(offsets(boxes[SOUTH], first, y), 0.0 - offsets(boxes[NORTH], first, y))
+        dx, dy = greater(dx, 0.0), greater(dy, 0.0)
+        wanted = dx * dx + dy * dy < limit
+        while wanted:
+            # Four blocks fill one word, and each word costs a wrongly predicted branch.
+            group = lowest(wanted) & ~3
+            start, a, b, c = (first + group) * WIDTH, 0, 0, 0
+            four, wanted = (wanted >> group) & 15, wanted & ~(15 << group)
+            while four:
+                shift, four = lowest(four) * WIDTH, four & (four - 1)
+                found = _look_at_block(base, edges, start + shift, reach, touch, out.seen)
+                a, b, c = a | found[0] << shift, b | found[1] << shift, c | found[2] << shift
+            segments = _append(out.listed[SEGMENTS], segments, start, a)
+            circles = _append(out.listed[CIRCLES], circles, start, b)
+            close = _append(out.listed[CLOSE], close, start, c)
+    out.counts[SEGMENTS], out.counts[CIRCLES], out.counts[CLOSE] = segments, circles, close

@@ -1,13 +1,14 @@
-"""The lidar. Each edge is tested only against the beams that its angular span covers."""
+"""The lidar. Opposite beams share a line, and each edge is tried against sixteen lines at once."""
 
 import math
+import statistics
 
 import numpy as np
 
-from covey.control.plane import norm
 from covey.jit import Array, Record, Records, inner, layout
-from covey.sim.edges import AX, AY, BX, BY, FIRST, LAST, RADIUS, turns
-from covey.sim.noise import uniform_and_normal
+from covey.sim.edges import ALONG_X, ALONG_Y, CIRCLES, MIDDLE_X, MIDDLE_Y, SEGMENTS, Look
+from covey.sim.lanes import WIDTH, Lanes, fill, greater, lesser, load, root, store, where
+from covey.sim.noise import random_bits
 
 LIDAR = layout(
     period=float,
@@ -19,92 +20,84 @@ LIDAR = layout(
     gap_length=float,
 )
 
+# Noise is read from a random place in shuffled quantiles. The normal ones end at four deviations.
+_DRAWS = 2**14
+_ORDER = np.resize(np.random.RandomState(0).permutation(_DRAWS), _DRAWS + WIDTH)
+_UNIFORM = ((_ORDER + 0.5) / _DRAWS).astype(np.float32)
+_NORMAL = np.array(list(map(statistics.NormalDist().inv_cdf, _UNIFORM.tolist())), np.float32)
+
+
+def beam_lines(beams: int) -> Array:
+    """Return rows of the lines' cosines and sines, and two of room for their readings."""
+    count = beams if beams % 2 else beams // 2
+    angles = np.arange(count + -count % WIDTH) * math.tau / beams
+    return np.array([np.cos(angles), np.sin(angles), 0 * angles, 0 * angles], np.float32)
+
 
 @inner
-def _cast_circle(
-    x: float, y: float, radius: float, beams: Array, first: int, last: int, ranges: Array
-) -> None:
-    count, outside = len(ranges), x * x + y * y - radius * radius
-    k = first % count
-    for _ in range((last - first + 1) * (outside > 0)):
-        along = x * beams[k, 0] + y * beams[k, 1]
-        inside = along * along - outside
-        distance = along - math.sqrt(max(inside, 0.0))
-        ranges[k] = min(ranges[k], distance if min(inside, along) >= 0 else math.inf)
-        k = k + 1 if k + 1 < count else 0
+def _add_teammates(robot: Record, lidar: Record, bases: Records, me: int, look: Look) -> None:
+    seen, count, radius = look.seen, look.counts[CIRCLES], robot.turret_radius
+    for k in range(len(bases)):
+        dx, dy = bases[k].lidar_x - bases[me].lidar_x, bases[k].lidar_y - bases[me].lidar_y
+        column = np.uint64(seen.shape[1] - 1 - k)
+        seen[MIDDLE_X, column], seen[MIDDLE_Y, column], seen[ALONG_X, column] = dx, dy, radius**2
+        look.listed[CIRCLES, np.uint64(count)] = column
+        square = dx * dx + dy * dy
+        count += (square > radius**2) & (square < (lidar.range_max + radius) ** 2)
+    look.counts[CIRCLES] = count
 
 
 @inner
-def _cast_segment(
-    ax: float, ay: float, bx: float, by: float, beams: Array, first: int, last: int, ranges: Array
-) -> None:
-    count, area = len(ranges), ax * by - ay * bx
-    k = first % count
-    for _ in range(last - first + 1):
-        a, b = beams[k, 0] * ay - beams[k, 1] * ax, beams[k, 0] * by - beams[k, 1] * bx
-        distance = area / (b - a)
-        # The allowance keeps a beam from slipping between two edges that share a corner.
-        hit = (min(a, b) < 1e-9) & (max(a, b) > -1e-9) & (distance > 1e-9)
-        ranges[k] = min(ranges[k], distance if hit else math.inf)
-        k = k + 1 if k + 1 < count else 0
+def _cast(ux: Lanes, uy: Lanes, look: Look) -> tuple[Lanes, Lanes]:
+    """Return the distances along the unit vectors (ux, uy), and the opposite way."""
+    seen = look.seen
+    most = least = fill(0.0)
+    for n in range(look.counts[SEGMENTS]):
+        k = look.listed[SEGMENTS, n]
+        inverse = ux * seen[ALONG_Y, k] - uy * seen[ALONG_X, k]
+        hit = abs(ux * seen[MIDDLE_Y, k] - uy * seen[MIDDLE_X, k]) <= abs(inverse)
+        inverse = where(hit, inverse, 0.0)
+        most, least = greater(most, inverse), lesser(least, inverse)
+    ahead, behind = 1.0 / most, 1.0 / abs(least)
+    for n in range(look.counts[CIRCLES]):
+        k = look.listed[CIRCLES, n]
+        x, y = seen[MIDDLE_X, k], seen[MIDDLE_Y, k]
+        along, across = ux * x + uy * y, ux * y - uy * x
+        distance = abs(along) - root(seen[ALONG_X, k] - across * across)
+        ahead = lesser(ahead, where(along > 0, distance, math.inf))
+        behind = lesser(behind, where(along > 0, math.inf, distance))
+    return ahead, behind
+
+
+@inner
+def _errors(lidar: Record, bits: np.int64) -> Lanes:
+    """Return what noise adds to sixteen readings; one that drops out gets far too short."""
+    kept = lidar.dropout <= load(_UNIFORM, bits >> 16 & (_DRAWS - 1))
+    return where(kept, lidar.noise * load(_NORMAL, bits & (_DRAWS - 1)), -math.inf)
+
+
+@inner
+def _reading(lidar: Record, true: Lanes, errors: Lanes) -> Lanes:
+    return where((true <= lidar.range_max) & (lidar.range_min <= true + errors), true + errors, 0.0)
 
 
 @inner
 def scan(
-    robot: Record,
-    lidar: Record,
-    bases: Records,
-    me: int,
-    edges: Array,
-    seen: Array,
-    listed: Array,
-    beams: Array,
-    ranges: Array,
+    robot: Record, lidar: Record, bases: Records, me: int, look: Look, lines: Array, ranges: Array
 ) -> None:
-    """Fill `ranges` for robot `me`, with 0 for no return, as an LDS-01 does.
-
-    `seen` is its first look, and `listed` the edges to try. `beams` is (count, 2): unit vectors in
-    the robot's frame, anticlockwise from straight ahead.
-    """
+    """Fill `ranges` for robot `me`, anticlockwise from straight ahead. No return reads 0."""
     base = bases[me]
-    cos, sin, x, y = base.cos, base.sin, base.lidar_x, base.lidar_y
-    for k in range(len(ranges)):
-        ranges[k] = math.inf
-    for n in range(len(listed)):
-        k = listed[n]
-        ax, ay, first, last = (
-            edges[AX, k] - x,
-            edges[AY, k] - y,
-            int(seen[FIRST, k]),
-            int(seen[LAST, k]),
+    _add_teammates(robot, lidar, bases, me, look)
+    for k in range(0, lines.shape[1], WIDTH):
+        bits, cos, sin = np.int64(random_bits(base)), load(lines[0], k), load(lines[1], k)
+        errors = _errors(lidar, bits), _errors(lidar, bits >> 32)
+        ahead, behind = _cast(
+            cos * base.cos - sin * base.sin, cos * base.sin + sin * base.cos, look
         )
-        ax, ay = cos * ax + sin * ay, cos * ay - sin * ax
-        if edges[RADIUS, k] > 0:
-            _cast_circle(ax, ay, edges[RADIUS, k], beams, first, last, ranges)
-        else:
-            bx, by = edges[BX, k] - x, edges[BY, k] - y
-            _cast_segment(
-                ax, ay, cos * bx + sin * by, cos * by - sin * bx, beams, first, last, ranges
-            )
-    for k in range(len(bases)):
-        dx, dy, radius = bases[k].lidar_x - x, bases[k].lidar_y - y, robot.turret_radius
-        if radius**2 < dx * dx + dy * dy < (lidar.range_max + radius) ** 2:
-            dx, dy = cos * dx + sin * dy, cos * dy - sin * dx
-            middle, half = (
-                1 + turns(np.float32(dx), np.float32(dy)),
-                radius / (4 * norm(dx, dy)) + 5e-5,
-            )
-            first, last = (
-                math.ceil((middle - half) * len(ranges)),
-                int((middle + half) * len(ranges)),
-            )
-            _cast_circle(dx, dy, radius, beams, first, last, ranges)
-    for k in range(len(ranges)):
-        chance, noise = uniform_and_normal(base)
-        measured = ranges[k] + lidar.noise * noise
-        returned = (
-            (ranges[k] <= lidar.range_max)
-            & (chance >= lidar.dropout)
-            & (measured >= lidar.range_min)
-        )
-        ranges[k] = measured if returned else 0.0
+        store(lines[2], k, _reading(lidar, ahead, errors[0]))
+        store(lines[3], k, _reading(lidar, behind, errors[1]))
+    count = np.uint64(len(ranges) if len(ranges) % 2 else len(ranges) // 2)
+    for k in range(count):
+        ranges[k] = lines[2, k]
+    for k in range(np.uint64(len(ranges)) - count):
+        ranges[count + k] = lines[3, k]

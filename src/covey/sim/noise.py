@@ -1,15 +1,8 @@
 """Random numbers from a stream that each robot owns, so that batching changes no result."""
 
-import statistics
-
 import numpy as np
 
-from covey.jit import Array, Record, compiled, inner
-
-_QUANTILES = 2**14
-_NORMAL = np.array(
-    [statistics.NormalDist().inv_cdf((k + 0.5) / _QUANTILES) for k in range(_QUANTILES)], np.float32
-)
+from covey.jit import Array, Record, compiled
 
 
 def streams(seed: int, purpose: int, count: int) -> Array:
@@ -18,7 +11,7 @@ def streams(seed: int, purpose: int, count: int) -> Array:
 
 
 @compiled
-def _bits(owner: Record) -> np.uint64:
+def random_bits(owner: Record) -> np.uint64:
     """Advance `owner.stream` (SplitMix64)."""
     owner.stream += np.uint64(0x9E3779B97F4A7C15)
     bits = owner.stream
@@ -30,11 +23,4 @@ def _bits(owner: Record) -> np.uint64:
 @compiled
 def uniform(owner: Record) -> float:
     """Draw from [0, 1)."""
-    return float(_bits(owner) >> np.uint64(11)) / 2.0**53
-
-
-@inner
-def uniform_and_normal(owner: Record) -> tuple[float, float]:
-    """Draw from [0, 1), and from the standard normal by a table that ends at four deviations."""
-    bits = _bits(owner)
-    return np.int64(bits >> np.uint64(32)) * 2.0**-32, _NORMAL[bits & np.uint64(_QUANTILES - 1)]
+    return float(random_bits(owner) >> np.uint64(11)) / 2.0**53
