@@ -21,7 +21,7 @@ ABSENT = np.nan
 # The rows of the blocks' boxes.
 WEST, SOUTH, EAST, NORTH = range(4)
 # The rows of a look. A circle's centre is MIDDLE, and its squared radius is ALONG_X. A segment's
-# MIDDLE and ALONG are scaled: see `look`.
+# MIDDLE and ALONG are scaled: see `_look_at_block`.
 MIDDLE_X, MIDDLE_Y, ALONG_X, ALONG_Y, GAP = range(5)
 # What a look lists: segments and circles within the lidar's range, and edges that may be touched.
 SEGMENTS, CIRCLES, CLOSE = range(3)

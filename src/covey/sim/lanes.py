@@ -43,10 +43,8 @@ def aligned(shape: tuple[int, ...], kind: Any) -> Array:
 
 
 def _spread(builder: Any, value: Any) -> Any:
-    empty, zeros = (
-        ir.VectorType(value.type, WIDTH)(None),
-        ir.VectorType(ir.IntType(32), WIDTH)(None),
-    )
+    empty = ir.VectorType(value.type, WIDTH)(None)
+    zeros = ir.VectorType(ir.IntType(32), WIDTH)(None)
     return builder.shuffle_vector(builder.insert_element(empty, value, _BITS(0)), empty, zeros)
 
 
