@@ -11,7 +11,7 @@ from covey.learn.config import Consensus, TrainingConfig
 from covey.learn.consensus import MemoryLink, Packet, edge_weights
 from covey.learn.packets import Codec
 from covey.learn.peers import Peers
-from covey.learn.task import blank_policy
+from covey.learn.task import AvoidTask, blank_policy
 from covey.scenario.profiles import load_profile
 
 ACTOR = blank_policy(TrainingConfig(), load_profile("waffle_pi"))
@@ -83,3 +83,17 @@ def test_packets_take_two_bytes_a_weight_and_bad_ones_are_named():
     ):
         with pytest.raises(ValueError, match=cause):
             codec.decode(0, bad)
+
+
+def test_targets_follow_the_mixed_weights_and_not_a_learners_own_step():
+    keys = {"actor": [8], "critic": [8], "warm_up": 4, "consensus": Consensus(every=1)}
+    config = TrainingConfig(families=["unexpected"], **keys)
+    task = AvoidTask(config, load_profile("waffle_pi"), ACTOR, 4, (0,))
+    peers = Peers(config, ACTOR, range(4), 4, 0, torch.device("cpu"))
+    for _ in range(20):
+        actions = peers.act(observations := task.observations)
+        peers.learn(observations, actions, task.step(actions))
+    learners = peers.learners
+    targets = torch.cat([learners.actor.target.rows(), learners.critic.target.rows()], 1).numpy()
+    assert abs(targets - learners.first_weights).max() > 0.01
+    assert np.ptp(targets, axis=0).max() < 1e-5

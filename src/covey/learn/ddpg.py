@@ -76,6 +76,10 @@ class Learners:
         The critic takes a step on each batch in it, and the actor one on the last.
         """
         config, actor, critic = self._config, self.actor, self.critic
+        # Targets follow the weights as mixed. One that followed a learner's own last step would
+        # lean the same way, and so call for that step again.
+        actor.draw_target(config.target_rate)
+        critic.draw_target(config.target_rate)
         columns = self._tensor(sample).split([SIZE, 2, 1, 1, SIZE], 2)
         observations, actions, reward, weight, reached = columns
         onward = actor.target_parts[0].forward(reached).tanh_()
@@ -97,8 +101,6 @@ class Learners:
             )
             actor.parts[0].backward(slope, learn=True, to_inputs=False)
             actor.descend(pace * config.actor_rate)
-        actor.draw_target(config.target_rate)
-        critic.draw_target(config.target_rate)
 
     def _through_critic(self, slope: Tensor, learn: bool) -> Tensor:
         """Carry a slope back from the value: to the critic's weights, or else to the action."""
