@@ -37,6 +37,23 @@ def write_sdf(folder: Path, models: int) -> Path:
     return folder / "boxes.sdf"
 
 
+def offices(seed: int) -> list[dict[str, list[float]]]:
+    """Return the walls of 6 x 4 rooms, each 6 x 5.5 m. Doors form a tree, with some loops."""
+    random, size, walls = np.random.default_rng(seed), np.array([6, 5.5]), []
+    for room in np.ndindex(7, 5):
+        inner = [axis for axis in (0, 1) if room[axis] > 0 and room[0] < 6 and room[1] < 4]
+        doors = inner if random.random() < 0.2 else random.permutation(inner)[:1]
+        for axis in (0, 1):
+            if room[1 - axis] == (4, 6)[axis]:
+                continue
+            length = size[1 - axis]
+            door = random.uniform(0.5, length - 1.5)
+            for start, end in ((0, door), (door + 1, length)) if axis in doors else ((0, length),):
+                centre = room * size + np.roll([0, (start + end) / 2], axis)
+                walls.append({"box": [*centre, *np.roll([0.12, end - start], axis)]})
+    return walls
+
+
 def write_scenario(
     folder: Path, robots: int = 4, posts: int = 20, area: int = 0, laps: int = 1
 ) -> Path:
