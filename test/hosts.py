@@ -35,7 +35,11 @@ def bridged_hosts():
             subprocess.run(["ip", "netns", "delete", name], check=False)
 
 
+def as_a_robot(host):
+    """Return a command's prefix, for ROS's default discovery and transports."""
+    return ("ip", "netns", "exec", host, "env", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET")
+
+
 def inside(host):
     # Without shared memory, which would bypass the network.
-    variables = ("ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "FASTDDS_BUILTIN_TRANSPORTS=UDPv4")
-    return ("ip", "netns", "exec", host, "env", *variables)
+    return (*as_a_robot(host), "FASTDDS_BUILTIN_TRANSPORTS=UDPv4")

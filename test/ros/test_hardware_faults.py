@@ -4,8 +4,10 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+from hosts import as_a_robot
 from lab import children, until
 from support import SQUARE, write_scenario
 
@@ -19,11 +21,20 @@ def switch(board, name, value=1):
     return throw
 
 
+def shares_memory(pid):
+    return "/dev/shm/fast" in Path(f"/proc/{pid}/maps").read_text()
+
+
 @pytest.mark.parametrize("stack", ["safe", "paper"])
-def test_a_dead_or_hung_node_stops_its_robot_within_half_a_second(lab, stack):
+def test_a_dead_or_hung_node_stops_its_robot_within_half_a_second(hosts, lab, stack):
+    # Discovery that is confined to localhost would force shared memory on every node.
+    robot = as_a_robot(hosts[0])
     lab.set_up(ALONE, (50, 0))
-    lab.bases("stamped")
-    up = lab.up("--autostart", "--stack", stack)
+    base = lab.bases("stamped", prefix=robot)
+    up = lab.up("--autostart", "--stack", stack, prefix=robot)
+    lab.wait_until_driving()
+    assert shares_memory(base.pid)
+    assert not any(shares_memory(children(up, node)[0]) for node in ("controller", "watchdog"))
 
     def send(node, number):
         return lambda: os.kill(children(up, node)[0], number)
@@ -32,7 +43,7 @@ def test_a_dead_or_hung_node_stops_its_robot_within_half_a_second(lab, stack):
         assert lab.seconds_to_zero(send(node, signal.SIGSTOP)) < 0.5
         send(node, signal.SIGCONT)()
     assert lab.seconds_to_zero(send("controller", signal.SIGKILL)) < 0.5
-    lab.start()
+    lab.start(robot)
     lab.wait_until_driving()
     began = time.monotonic()
     send("watchdog", signal.SIGKILL)()

@@ -25,7 +25,7 @@ from covey.ros.health import Health
 from covey.ros.inbox import Inbox
 from covey.ros.messages import pack, twist, unpack
 from covey.ros.practice import Practising
-from covey.ros.process import CoveyNode, serve
+from covey.ros.process import CoveyNode, avoid_shared_memory, serve
 from covey.ros.recorder import Recorder
 from covey.ros.senses import Senses
 from covey.ros.steering import Steering
@@ -202,6 +202,7 @@ class Controller(CoveyNode):
 
 def main() -> None:
     """Run the node."""
+    avoid_shared_memory()
     serve(Controller)
 
 

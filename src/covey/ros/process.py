@@ -1,5 +1,6 @@
 """The life of a node's process."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -60,6 +61,14 @@ def refuse_company(node: CoveyNode, names: tuple[str, ...]) -> None:
                 f"{topic} has another publisher: stop that simulator or robot, or set another "
                 "ROS_DOMAIN_ID"
             )
+
+
+def avoid_shared_memory() -> None:
+    """Keep this process to UDP, if called before ROS starts.
+
+    Over Fast DDS's shared memory, a peer that is killed can block `publish` for seconds.
+    """
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
 
 
 _Node = TypeVar("_Node", bound=CoveyNode)

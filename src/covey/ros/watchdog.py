@@ -7,7 +7,7 @@ from typing import Any
 from geometry_msgs.msg import Twist
 from std_msgs.msg import String
 
-from covey.ros.process import CoveyNode, serve
+from covey.ros.process import CoveyNode, avoid_shared_memory, serve
 from covey.ros.topics import LATEST, ORDERS, is_stop
 from covey.ros.wheels import Wheels
 
@@ -55,6 +55,7 @@ class Watchdog(CoveyNode):
 
 def main() -> None:
     """Run the node."""
+    avoid_shared_memory()
     serve(Watchdog)
 
 
